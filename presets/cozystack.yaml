@@ -1,0 +1,198 @@
+# Cozystack: who owns each engine's PKI, and what a tenant receives whole.
+# Order matters: the first engine with a matching entry wins, and trust anchors are tried before all.
+
+exposed:
+  # The lineage webhook sets the first label, and application definitions select by the other two.
+  - labels: {internal.cozystack.io/tenantresource: "true"}
+  - labels: {internal.cozystack.io/tenant-ca: "true"}
+  - labels: {apps.cozystack.io/user-secret: "true"}
+  # The charts' Roles grant these by name, whatever their labels.
+  - namespaces: &tenants [tenant-*]
+    names:
+      - bucket-*-credentials
+      - clickhouse-*-credentials
+      - harbor-*-credentials
+      - mariadb-*-credentials
+      - mongodb-*-credentials
+      - nats-*-credentials
+      - opensearch-*-credentials
+      - postgres-*-credentials
+      - rabbitmq-*-credentials
+      - rabbitmq-*-default-user
+      - redis-*-auth
+      - qdrant-*-apikey
+      - vpn-*-urls
+      - grafana-admin-password
+      - kubeconfig-tenant-*
+
+tenantRoles:
+  - names: ["*-dashboard-resources"]
+
+kinds: [ApplicationDefinition]
+
+engines:
+  - name: postgres
+    owner: cloudnative-pg
+    tier: interior
+    mintedBy: operator
+    writers: ["system:serviceaccount:cozy-postgres-operator:postgres-operator-cloudnative-pg"]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [postgres-*-ca]}}
+      - {role: leaf, match: {names: [postgres-*-server, postgres-*-replication]}}
+
+  - name: kafka
+    owner: strimzi
+    tier: interior
+    mintedBy: operator
+    writers: ["system:serviceaccount:cozy-kafka-operator:strimzi-cluster-operator"]
+    match: {namespaces: *tenants}
+    secrets:
+      - role: trust-anchor
+        match: {names: [kafka-*-cluster-ca-cert, kafka-*-clients-ca-cert]}
+        extraKeys: [ca.p12, ca.password, ca-*.crt]
+      - {role: ca, match: {names: [kafka-*-cluster-ca, kafka-*-clients-ca]}}
+      - {role: leaf, match: {names: [kafka-*-kafka-brokers, kafka-*-zookeeper-nodes, kafka-*-cluster-operator-certs]}}
+
+  - name: mongodb
+    owner: percona-psmdb
+    tier: interior
+    mintedBy: cert-manager
+    writers:
+      - &cert-manager system:serviceaccount:cozy-cert-manager:cert-manager
+      - system:serviceaccount:cozy-mongodb-operator:mongodb-operator-psmdb-operator
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [mongodb-*-ca-cert]}} # key-bearing, despite its name
+      - {role: leaf, match: {names: [mongodb-*-ssl, mongodb-*-ssl-internal]}}
+
+  - name: nats, qdrant, rabbitmq
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [nats-*-ca, qdrant-*-ca, rabbitmq-*-ca]}}
+      - {role: leaf, match: {names: [nats-*-tls, qdrant-*-tls, rabbitmq-*-tls]}}
+
+  - name: redis, mariadb
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [redis-*-ca-tls, mariadb-*-ca-tls]}}
+      - {role: leaf, match: {names: [redis-*-tls, mariadb-*-tls]}}
+
+  - name: opensearch
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [opensearch-*-http-ca]}}
+      - {role: leaf, match: {names: [opensearch-*-http-server]}}
+
+  # Where a chart does not use cert-manager, these two operators write their own. Either may still
+  # be told to ask cert-manager, so neither has `mintedBy`.
+  - name: mariadb operator
+    owner: mariadb-operator
+    tier: interior
+    writers: ["system:serviceaccount:cozy-mariadb-operator:mariadb-operator", *cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [mariadb-*-ca]}}
+      - {role: leaf, match: {names: [mariadb-*-cert, "!*-ca-cert"]}}
+
+  - name: opensearch operator
+    owner: opensearch-operator
+    tier: interior
+    writers: ["system:serviceaccount:cozy-opensearch-operator:opensearch-operator-controller-manager", *cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [opensearch-*-ca]}}
+      - {role: leaf, match: {names: [opensearch-*-cert, "!*-ca-cert"]}}
+
+  # Before Kamaji, whose `kubernetes-*-ca` fits the Talos CA too.
+  - name: talos
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [kubernetes-*-talos-ca]}}
+      - {role: leaf, match: {names: [kubernetes-*-talos-tls-cert]}}
+
+  - name: kubernetes
+    owner: kamaji
+    tier: interior
+    mintedBy: operator
+    writers: ["system:serviceaccount:cozy-kamaji:kamaji-controller-manager"]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [kubernetes-*-ca]}}
+      # The one key that is exposed by design: the tenant administers its own cluster.
+      - role: credentials
+        match:
+          names: [kubernetes-*-admin-kubeconfig]
+          labels: {apps.cozystack.io/application.kind: Kubernetes}
+        exposableKubeconfigs: [admin.conf, admin.svc, super-admin.conf, super-admin.svc]
+      # The OIDC kubeconfig is the chart's, and holds no key.
+      - {role: credentials, match: {names: [kubernetes-*-certificate, kubernetes-*-kubeconfig, "!*-oidc-kubeconfig"]}}
+
+  - name: etcd
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [etcd-ca-tls, etcd-peer-ca-tls]}}
+      - {role: leaf, match: {names: [etcd-server-tls, etcd-peer-tls, etcd-client-tls]}}
+
+  - name: seaweedfs
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [seaweedfs-ca-cert]}} # key-bearing, despite its name
+      - {role: leaf, match: {names: [seaweedfs-*-cert, "!seaweedfs-ca-cert"]}}
+
+  # The controller or a chart writes these, for any engine.
+  - name: tenant trust
+    tier: interior
+    secrets:
+      - {role: trust-anchor, match: {names: ["*.tenant-ca"]}}
+      - {role: trust-anchor, match: {labels: {internal.cozystack.io/tenant-ca: "true"}}}
+      - {role: trust-anchor, match: {namespaces: *tenants, names: ["*-ca-cert"], exposed: true}} # the earlier name
+
+  # Last, so that an engine's entry wins.
+  - name: edge
+    owner: cert-manager
+    tier: edge
+    secrets:
+      - {role: leaf, match: {issuers: [ClusterIssuer/letsencrypt-*, Issuer/cozystack-gateway]}}
+      - {role: leaf, match: {labels: {cozystack.io/wildcard-secret-copy: "true"}}}
+
+certificates:
+  # A ClusterIssuer is trusted across namespaces, so it must not vouch for another tenant's service.
+  - match: {namespaces: *tenants, issuers: ["*ClusterIssuer*/*"]}
+    allow: {serviceNamespaces: ["{namespace}"]}
+
+stamps:
+  - match: {names: ["*.tenant-ca"]}
+    labels: {internal.cozystack.io/tenant-ca: "true"}
+
+caSources:
+  - match: {labels: {internal.cozystack.io/publish-ca-cert: "true"}}
+    keyAnnotation: internal.cozystack.io/publish-ca-cert-key
+
+copies:
+  - {match: {labels: {internal.cozystack.io/ca-cert-copy: "true"}}, neverAdopts: true, needsOwner: true}
+  - {match: {labels: {cozystack.io/wildcard-secret-copy: "true"}}, neverAdopts: true}

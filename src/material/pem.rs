@@ -1,0 +1,67 @@
+//! PEM as Go's `encoding/pem` reads it. The `pem` crate accepts blocks that Go refuses, and its
+//! errors quote their input.
+
+use std::ops::Range;
+
+use super::{encoding, from, until};
+
+const BEGIN: &[u8] = b"-----BEGIN ";
+const END: &[u8] = b"-----END ";
+const DASHES: &[u8] = b"-----";
+
+pub struct Block<'a> {
+    pub label: &'a [u8],
+    pub headers: &'a [u8],
+    pub der: Vec<u8>,
+    pub span: Range<usize>,
+}
+
+/// The blocks that Go would decode. It passes over a damaged one without a word, and so does this.
+pub fn blocks(text: &[u8]) -> impl Iterator<Item = Block<'_>> {
+    let mut at = 0;
+    let mut joined = Vec::new();
+    std::iter::from_fn(move || {
+        // The label, the start of the block, and the start and end of its headers.
+        let mut open: Option<(&[u8], usize, Range<usize>)> = None;
+        while at < text.len() {
+            let start = at;
+            let rest = from(text, at);
+            let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            at += length + 1;
+            let line = until(rest, length).trim_ascii_end();
+            if line.first() == Some(&b'-') {
+                if let Some(label) = line.strip_prefix(BEGIN) {
+                    open = label.strip_suffix(DASHES).map(|label| (label, start, at..at));
+                    joined.clear();
+                    continue;
+                }
+                if let Some(closed) = line.strip_prefix(END) {
+                    if let Some((label, first, headers)) = open.take()
+                        && closed.strip_suffix(DASHES) == Some(label)
+                        && let Some(der) = encoding::base64(&joined, b" \t\r")
+                    {
+                        let headers = text.get(headers).unwrap_or_default();
+                        return Some(Block { label, headers, der, span: first..at.min(text.len()) });
+                    }
+                    continue;
+                }
+            }
+            match &mut open {
+                Some((_, _, headers)) if headers.end == start && memchr::memchr(b':', line).is_some() => {
+                    headers.end = at
+                }
+                Some(_) => joined.extend_from_slice(line),
+                None => {}
+            }
+        }
+        None
+    })
+}
+
+/// Whether the text holds anything that looks like the edge of a block.
+pub fn has_armour(text: &[u8]) -> bool {
+    text.len() > DASHES.len()
+        && ["--BEGIN ", "-- BEGIN ", "--END "]
+            .iter()
+            .any(|edge| memchr::memmem::find(text, edge.as_bytes()).is_some())
+}

@@ -1,0 +1,160 @@
+//! Binary forms: DER at any offset, key stores, OpenSSH, OpenPGP, and text in UTF-16.
+
+use super::lanes::{self, is, within};
+use super::{Layer, Scanned, Scanner};
+use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
+use crate::material::{Certificate, PrivateKey, from};
+
+/// PKCS#12 bag types end in 1 for a key, 2 for an encrypted key, and 5 for a symmetric secret.
+const BAG: &[u8] = b"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x0c\x0a\x01";
+const PBMAC1: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x05\x0e";
+const JKS_PROTECTOR: &[u8] = b"\x2b\x06\x01\x04\x01\x2a\x02\x11\x01\x01";
+/// Shorter stretches of UTF-16 occur in any binary.
+const SHORTEST_WIDE: usize = 8;
+
+impl Scanner<'_> {
+    pub(super) fn binary(&mut self, bytes: &[u8], layer: Layer) -> Scanned {
+        self.spend(12 * bytes.len())?;
+        if java_store_has_key(bytes) {
+            self.key("a Java key store", None)?;
+        } else if is_openpgp_key(bytes) {
+            self.key("OpenPGP", None)?;
+        }
+        let candidate = |[a, b, c, d]: [_; 4]| {
+            let short =
+                is(c, INTEGER) & is(d, 1) | is(c, OID) & is(d, 11) | is(c, SEQUENCE) & !d.min(b).simd_eq(b);
+            let wide = is(b | d, 0) & within(a, 9, 126) & within(c, 9, 126);
+            is(a, SEQUENCE) & (within(b, 0x80, 0x84) | short) | wide | is(a, b'v') & is(b, b'1') & is(c, 0)
+        };
+        let (mut at, mut narrowed) = (0, Vec::new());
+        while let Some(found) = lanes::find(bytes, at, candidate) {
+            self.spend(500)?;
+            let rest = from(bytes, found);
+            at = found
+                + if rest.get(1) == Some(&0) {
+                    let units = rest.chunks_exact(2).take_while(|unit| matches!(unit, [9..127, 0])).count();
+                    self.spend(40 * units)?;
+                    if units >= SHORTEST_WIDE {
+                        // One more, for the last character of big-endian text.
+                        narrowed.extend(rest.iter().step_by(2).take(units + 1));
+                    }
+                    2 * units.max(1) - 1
+                } else if rest.starts_with(b"v1\0") {
+                    if bytes.get(..found).is_some_and(|before| before.ends_with(b"openssh-key-")) {
+                        self.key("OpenSSH", None)?;
+                    }
+                    1
+                } else {
+                    self.sequence(rest)?
+                };
+        }
+        self.scan(narrowed.into(), layer.guessed())
+    }
+
+    /// Looks at what may be a SEQUENCE, and returns how many bytes to pass over.
+    fn sequence(&mut self, bytes: &[u8]) -> Result<usize, super::Sealed> {
+        let indefinite = || Some((0, bytes.strip_prefix(&[SEQUENCE, 0x80])?));
+        let Some((length, body)) = Der(bytes).header(SEQUENCE).or_else(indefinite) else { return Ok(1) };
+        let whole = Der(bytes).take_whole(SEQUENCE).map(<[u8]>::len);
+        match body.strip_prefix(BAG) {
+            Some([1 | 2, ..]) => self.key("PKCS#12", None)?,
+            // Java stores a symmetric key in the shape of an encrypted private one.
+            Some([5, ..]) => return Ok(whole.unwrap_or(1)),
+            _ => {}
+        }
+        if let Some(form) = key_form(length, Der(body)) {
+            self.spend(2 * whole.unwrap_or(0))?;
+            self.key(form, PrivateKey::parse(bytes))?;
+            // PKCS#8 wraps the key once more, and that is not a second key.
+            let mut inner = Der(body);
+            if inner.take(INTEGER).and(inner.take(SEQUENCE)).is_some()
+                && let Some((_, key)) = inner.header(OCTET_STRING)
+            {
+                return Ok(bytes.len() - key.len() + 1);
+            }
+        } else if let Some(whole) = whole.filter(|_| is_signed(Der(body))) {
+            self.spend(8_000 + 30 * whole)?;
+            self.found.certificates.extend(Certificate::parse_prefix(bytes).map(|found| (self.value, found)));
+        }
+        Ok(1)
+    }
+}
+
+fn is_signed(mut body: Der) -> bool {
+    body.take(SEQUENCE).and(body.take(SEQUENCE)).is_some() && body.peek() == Some(der::BIT_STRING)
+}
+
+/// Judges by the first few elements, so that a key which is cut short is still found.
+fn key_form(length: usize, mut body: Der) -> Option<&'static str> {
+    let available = body.0.len();
+    // The declared size of the next element, and how much of the SEQUENCE is left after it.
+    let next = |body: Der, tag| {
+        let (size, rest) = body.header(tag)?;
+        Some((size, length.checked_sub(available - rest.len())?.checked_sub(size)?))
+    };
+    let Some(version) = body.take(INTEGER) else {
+        let mut algorithm = body.enter(SEQUENCE)?;
+        let oid = algorithm.take(OID)?;
+        // A digest has this shape too, but without parameters; so has a trust store's PBMAC1.
+        let encrypts = oid == JKS_PROTECTOR || oid != PBMAC1 && algorithm.peek() == Some(SEQUENCE);
+        return (encrypts && matches!(next(body, OCTET_STRING)?, (32.., 0))).then_some("encrypted PKCS#8");
+    };
+    match (version, body.peek()?) {
+        ([0..0x80], SEQUENCE) => {
+            body.enter(SEQUENCE)?.take(OID)?;
+            matches!(next(body, OCTET_STRING)?, (16.., _)).then_some("PKCS#8")
+        }
+        ([0 | 1], INTEGER) => {
+            let (modulus, left) = next(body, INTEGER)?;
+            (modulus >= 48 && (modulus..8 * modulus).contains(&left)).then_some("PKCS#1")
+        }
+        ([1], OCTET_STRING) => {
+            let (scalar, left) = next(body, OCTET_STRING)?;
+            let follows = body.take(OCTET_STRING).and(body.peek());
+            ((20..=72).contains(&scalar) && (left == 0 || matches!(follows, None | Some(0xa0 | 0xa1))))
+                .then_some("SEC1")
+        }
+        _ => None,
+    }
+}
+
+/// Walks a JKS or JCEKS store past its trusted certificates. Beyond a symmetric entry, whose length
+/// only Java can tell, a private key is found by its DER.
+fn java_store_has_key(bytes: &[u8]) -> bool {
+    fn skip_sized<const WIDTH: usize>(bytes: &[u8]) -> Option<&[u8]> {
+        let (size, rest) = bytes.split_first_chunk::<WIDTH>()?;
+        rest.get(size.iter().fold(0, |sum, byte| sum << 8 | usize::from(*byte))..)
+    }
+
+    let ([0xfe, 0xed, 0xfe, 0xed, 0, 0, 0, version, ..] | [0xce, 0xce, 0xce, 0xce, 0, 0, 0, version, ..]) =
+        *bytes
+    else {
+        return false;
+    };
+    let after_certificate = |entry: &&'_ [u8]| -> Option<usize> {
+        let dated = skip_sized::<2>(entry.strip_prefix(&[0, 0, 0, 2])?)?.get(8..)?;
+        skip_sized::<4>(if version == 1 { dated } else { skip_sized::<2>(dated)? }).map(<[u8]>::len)
+    };
+    let mut entry = from(bytes, 12);
+    while let Some(left) = after_certificate(&entry) {
+        entry = from(entry, entry.len() - left);
+    }
+    entry.starts_with(&[0, 0, 0, 1])
+}
+
+/// A secret-key packet (RFC 9580, tag 5) that is followed by a user ID or a signature.
+fn is_openpgp_key(bytes: &[u8]) -> bool {
+    let (length, packet) = match *bytes {
+        [0x94, a, ref rest @ ..] | [0xc5, a @ 0..192, ref rest @ ..] => (usize::from(a), rest),
+        [0x95, a, b, ref rest @ ..] => (usize::from(a) << 8 | usize::from(b), rest),
+        [0xc5, a @ 192..224, b, ref rest @ ..] => ((usize::from(a) - 192) * 256 + usize::from(b) + 192, rest),
+        _ => return false,
+    };
+    let starts_a_key = matches!(
+        packet,
+        [4, _, _, _, _, 1 | 17, 4 | 8 | 12 | 16, 0, 0x80..=0xff, ..]
+            | [4, _, _, _, _, 19 | 22, 5..=10, 0x2a | 0x2b, ..]
+            | [6, _, _, _, _, 1 | 19 | 27 | 28, 0, 0, ..]
+    );
+    starts_a_key && matches!(packet.get(length), Some(0xb4 | 0xcd | 0xc2 | 0x88 | 0x89))
+}

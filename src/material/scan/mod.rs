@@ -1,0 +1,165 @@
+//! Finds private keys by content, through any wrapping, within one budget of work.
+//!
+//! A value is unpacked, searched as binary, unescaped, and searched as text. Each run of base64 or
+//! hex in the text is decoded and treated as a value of its own, one layer down.
+
+mod archives;
+mod binary;
+mod escapes;
+mod jwk;
+mod lanes;
+mod runs;
+mod text;
+
+use std::borrow::Cow;
+
+use super::{Budget, Certificate, PrivateKey};
+
+const MOST_INFLATED: usize = 8 << 20;
+/// Bytes that the open layers may hold at once.
+const MOST_HELD: usize = 30 << 20;
+/// Compression under this many layers is not opened.
+const MOST_PACKED_LAYERS: usize = 6;
+/// Base64 shrinks with each layer, so no value of a legal size gets here.
+const MOST_LAYERS: usize = 64;
+const MOST_ESCAPE_PASSES: usize = 16;
+/// Nothing shorter holds even a key's header.
+const SHORTEST_KEY: usize = 16;
+
+/// Why something could not be opened.
+pub type Sealed = &'static str;
+/// An error ends the scan of the value.
+type Scanned = Result<(), Sealed>;
+
+const TOO_MUCH: Sealed = "more than can be inspected in one request";
+
+#[derive(Debug)]
+pub struct FoundKey {
+    /// The number that the caller gave the value.
+    pub value: usize,
+    pub form: &'static str,
+    /// Present where the key is whole, unencrypted and of a kind that Go loads.
+    pub parsed: Option<PrivateKey>,
+}
+
+/// What a scan found, in the order of the values.
+#[derive(Default)]
+pub struct Contents {
+    pub keys: Vec<FoundKey>,
+    pub certificates: Vec<(usize, Certificate)>,
+    pub sealed: Vec<(usize, Sealed)>,
+}
+
+/// What the scans of one object may use, all together.
+pub struct Allowance {
+    work: Budget,
+    inflated: Budget,
+}
+
+impl Allowance {
+    pub const fn new(work: usize) -> Self {
+        Self { work: Budget::new(work), inflated: Budget::new(MOST_INFLATED) }
+    }
+
+    pub fn scan<'v>(&self, values: impl Iterator<Item = (usize, &'v [u8])>) -> Contents {
+        let mut scanner = Scanner { allowance: self, found: Contents::default(), value: 0, held: 0 };
+        for (number, bytes) in values {
+            scanner.value = number;
+            if let Err(why) = scanner.scan(Cow::Borrowed(bytes), Layer::TOP) {
+                scanner.seal(why);
+            }
+        }
+        scanner.found
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layer {
+    depth: usize,
+    /// False for a guess at where a run starts, whose first bytes prove nothing.
+    has_start: bool,
+}
+
+impl Layer {
+    const TOP: Self = Self { depth: 0, has_start: true };
+
+    fn inner(self) -> Self {
+        Self { depth: self.depth + 1, has_start: true }
+    }
+
+    fn guessed(self) -> Self {
+        Self { depth: self.depth + 1, has_start: false }
+    }
+}
+
+struct Scanner<'a> {
+    allowance: &'a Allowance,
+    found: Contents,
+    value: usize,
+    held: usize,
+}
+
+impl Scanner<'_> {
+    fn spend(&self, cost: usize) -> Scanned {
+        if self.allowance.work.spend(cost) { Ok(()) } else { Err(TOO_MUCH) }
+    }
+
+    /// Counts a buffer against the memory limit for as long as `work` runs.
+    fn holding(&mut self, bytes: usize, work: impl FnOnce(&mut Self) -> Scanned) -> Scanned {
+        self.held += bytes;
+        let scanned = if self.held > MOST_HELD { Err(TOO_MUCH) } else { work(self) };
+        self.held -= bytes;
+        scanned
+    }
+
+    fn key(&mut self, form: &'static str, parsed: Option<PrivateKey>) -> Scanned {
+        let repeats = |last: &FoundKey| last.value == self.value && last.parsed.is_none();
+        if parsed.is_none() && self.found.keys.last().is_some_and(repeats) {
+            return Ok(());
+        }
+        self.found.keys.push(FoundKey { value: self.value, form, parsed });
+        self.spend(6_000)
+    }
+
+    fn seal(&mut self, why: Sealed) {
+        if self.found.sealed.last().is_none_or(|(value, _)| *value != self.value) {
+            self.found.sealed.push((self.value, why));
+        }
+    }
+
+    fn scan(&mut self, mut bytes: Cow<[u8]>, layer: Layer) -> Scanned {
+        if bytes.len() < SHORTEST_KEY && !archives::is_packed(&bytes) {
+            return Ok(());
+        }
+        if layer.depth > MOST_LAYERS {
+            return Err(TOO_MUCH);
+        }
+        let owned = |bytes: &Cow<[u8]>| if matches!(bytes, Cow::Owned(_)) { bytes.len() } else { 0 };
+        for _ in 0..MOST_ESCAPE_PASSES {
+            self.spend(1_200 + 4 * bytes.len())?;
+            if let Some(format) = archives::unopenable(&bytes).filter(|_| layer.has_start) {
+                self.seal(format);
+            }
+            // Every binary form has a byte below the tab, and text has none.
+            if lanes::find(&bytes, 0, |[byte, ..]| lanes::within(byte, 0, 8)).is_some() {
+                let mut rest = None;
+                self.holding(owned(&bytes), |scanner| {
+                    rest = scanner.unpack(&bytes, layer)?;
+                    let rest = rest.as_deref();
+                    scanner.holding(rest.map_or(0, <[u8]>::len), |scanner| {
+                        scanner.binary(rest.unwrap_or(&bytes), layer)
+                    })
+                })?;
+                bytes = rest.map_or(bytes, Cow::Owned);
+            }
+            match self.unescape(&bytes)? {
+                Some(plain) => bytes = Cow::Owned(plain),
+                None => break,
+            }
+        }
+        self.holding(owned(&bytes), |scanner| {
+            scanner.text(&bytes, layer)?;
+            scanner.runs(&bytes, layer)
+        })
+    }
+}

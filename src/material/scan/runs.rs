@@ -1,0 +1,188 @@
+//! Finds runs of base64 and hex within text, joins their lines, and scans what they decode to.
+
+use data_encoding::HEXLOWER_PERMISSIVE as HEX;
+use wide::u8x16;
+
+use super::lanes::{self, is, lower, within};
+use super::{Layer, Scanned, Scanner, Sealed, archives};
+use crate::material::{der, from, until};
+
+/// Enough for a bare header line. The smallest whole key takes 52 characters.
+const SHORTEST_BASE64: usize = 32;
+const SHORTEST_HEX: usize = 48;
+/// A space between shorter pieces parts words. After a longer piece it is a lost line end.
+const SHORTEST_LINE: usize = 16;
+
+#[inline(always)]
+fn is_base64_or_space(byte: u8x16) -> u8x16 {
+    let symbol = is(byte, b'+') | is(byte, b'-') | is(byte, b'_');
+    within(lower(byte), b'a', b'z')
+        | within(byte, b'/', b'9')
+        | symbol
+        | within(byte, b'\t', b'\r')
+        | is(byte, b' ')
+}
+
+#[inline(always)]
+fn is_hex(byte: u8x16) -> u8x16 {
+    within(lower(byte), b'a', b'f') | within(byte, b'0', b'9')
+}
+
+/// Decodes characters of the standard alphabet, however many there are.
+fn base64(run: &[u8]) -> Vec<u8> {
+    let (whole, tail) = (until(run, run.len() / 4 * 4), from(run, run.len() / 4 * 4));
+    let mut bytes = Vec::with_capacity(whole.len() / 4 * 3 + 3);
+    let mut last = *b"AAAA";
+    last.iter_mut().zip(tail).for_each(|(slot, character)| *slot = *character);
+    for part in [whole, &last] {
+        // Only characters of the alphabet get here.
+        let _ = base64_simd::STANDARD_NO_PAD.decode_append(part, &mut bytes);
+    }
+    bytes.truncate(run.len() * 3 / 4);
+    bytes
+}
+
+fn standardise(run: &mut [u8]) {
+    if memchr::memchr2(b'-', b'_', run).is_some() {
+        for character in run {
+            *character = if *character == b'-' {
+                b'+'
+            } else if *character == b'_' {
+                b'/'
+            } else {
+                *character
+            };
+        }
+    }
+}
+
+fn starts_packed(piece: &[u8]) -> bool {
+    let mut head = until(piece, 20).to_vec();
+    standardise(&mut head);
+    archives::is_packed(&base64(&head)) || HEX.decode(&head).is_ok_and(|bytes| archives::is_packed(&bytes))
+}
+
+impl Scanner<'_> {
+    pub(super) fn runs(&mut self, text: &[u8], layer: Layer) -> Scanned {
+        let mut run = Vec::new();
+        for stretch in lanes::stretches(text, SHORTEST_BASE64, is_base64_or_space) {
+            self.spend(300 + 5 * stretch.len())?;
+            self.stretch(stretch, &mut run, layer)?;
+        }
+        Ok(())
+    }
+
+    /// Parts a stretch into pieces, at white space and at the dashes of armour, and joins those
+    /// that read as the lines of one run.
+    fn stretch(&mut self, mut rest: &[u8], run: &mut Vec<u8>, layer: Layer) -> Scanned {
+        let (mut previous, mut pieces) = (0, 0);
+        loop {
+            let (length, is_armour) = piece_length(rest);
+            let (piece, after) = (until(rest, length), from(rest, length));
+            // A piece of another length than its predecessor may follow a word rather than a line.
+            let is_irregular = pieces > 0 && length > previous || pieces == 1 && length != previous;
+            if is_irregular && length >= SHORTEST_LINE {
+                self.spend(1_500)?;
+                if starts_packed(piece) {
+                    self.flush(run, layer)?;
+                }
+            }
+            if run.is_empty() {
+                pieces = 0;
+                run.reserve_exact(rest.len().min(4096));
+            } else if run.capacity() - run.len() < length {
+                run.reserve_exact(rest.len().min(run.len().max(length)));
+            }
+            run.extend_from_slice(piece);
+            (previous, pieces) = (length, pieces + 1);
+            let gap = after
+                .iter()
+                .take_while(|byte| if is_armour { **byte == b'-' } else { **byte <= b' ' })
+                .count();
+            self.spend(220 + 20 * gap)?;
+            rest = from(after, gap);
+            let ends_line = || until(after, gap).iter().any(|byte| matches!(byte, b'\n' | b'\r'));
+            if rest.is_empty() || is_armour || length < SHORTEST_LINE && !ends_line() {
+                self.flush(run, layer)?;
+            }
+            if rest.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline]
+    fn flush(&mut self, run: &mut Vec<u8>, layer: Layer) -> Scanned {
+        if run.len() >= SHORTEST_BASE64 {
+            self.holding(run.capacity(), |scanner| scanner.run(run, layer))?;
+        }
+        run.clear();
+        Ok(())
+    }
+
+    fn run(&mut self, run: &mut [u8], layer: Layer) -> Scanned {
+        self.spend(800 + 8 * run.len())?;
+        standardise(run);
+        let aligned = base64(run);
+        if der::is_one_sequence(&aligned) {
+            return self.scan(aligned.into(), layer.inner());
+        }
+        self.scan(aligned.into(), layer.inner())?;
+        for hex in lanes::stretches(run, SHORTEST_HEX, is_hex) {
+            let starts_run = hex.as_ptr() == run.as_ptr()
+                || run.get(2..).is_some_and(|after_0x| hex.as_ptr() == after_0x.as_ptr());
+            for (skipped, layer) in
+                [(0, if starts_run { layer.inner() } else { layer.guessed() }), (1, layer.guessed())]
+            {
+                self.spend(15 * hex.len())?;
+                let digits = from(hex, skipped);
+                self.scan(HEX.decode(until(digits, digits.len() & !1)).unwrap_or_default().into(), layer)?;
+            }
+            if hex.len() == run.len() {
+                return Ok(());
+            }
+        }
+        // A word or a path may be joined to the front, so the encoding may start at any offset.
+        (1..4).try_for_each(|skipped| {
+            self.spend(400 + 4 * run.len())?;
+            self.scan(base64(from(run, skipped)).into(), layer.guessed())
+        })
+    }
+
+    /// Reads `30:82:04` or `30 82 04` around the separator at `at`. Returns how far it got.
+    pub(super) fn separated_hex(&mut self, text: &[u8], at: usize, layer: Layer) -> Result<usize, Sealed> {
+        let pair = |text: &[u8]| match text {
+            [high, low, rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphanumeric) => {
+                u8::try_from(char::from(*high).to_digit(16)? << 4 | char::from(*low).to_digit(16)?).ok()
+            }
+            _ => None,
+        };
+        let first = at.checked_sub(2).filter(|before| pair(from(text, *before)).is_some());
+        let (mut rest, mut bytes) = (from(text, first.unwrap_or(at + 1)), Vec::new());
+        while let Some(byte) = pair(rest) {
+            bytes.push(byte);
+            let gap = from(rest, 2).iter().take(16).take_while(|byte| b": \t\r\n".contains(byte)).count();
+            self.spend(120 + 40 * gap)?;
+            rest = from(rest, 2 + gap);
+        }
+        if bytes.len() >= SHORTEST_HEX / 2 {
+            self.scan(bytes.into(), layer.guessed())?;
+        }
+        Ok((text.len() - rest.len()).saturating_sub(at + 2))
+    }
+}
+
+/// Up to the first white space or five dashes, and whether it was the dashes.
+fn piece_length(stretch: &[u8]) -> (usize, bool) {
+    let end =
+        |[a, b, c, d]: [u8x16; 4]| within(a, 0, b' ') | is(a, b'-') & is(b, b'-') & is(c, b'-') & is(d, b'-');
+    let mut at = 0;
+    while let Some(found) = lanes::find(stretch, at, end) {
+        match from(stretch, found) {
+            [b'-', _, _, _, b'-', ..] => return (found, true),
+            [b'-', ..] => at = found + 4,
+            _ => return (found, false),
+        }
+    }
+    (stretch.len(), false)
+}

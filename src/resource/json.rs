@@ -1,0 +1,174 @@
+//! Borrowed JSON. serde's errors quote values, so only the path of an error is ever kept.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+/// A field that is not what its kind says.
+#[derive(Debug)]
+pub struct Fault {
+    pub field: String,
+    pub problem: &'static str,
+}
+
+pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, root: &str) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|error| {
+        let path = error.path().to_string();
+        let field = match path.as_str() {
+            "." | "?" if root.is_empty() => "object".to_owned(),
+            "." | "?" => root.to_owned(),
+            path if root.is_empty() || path.starts_with('[') => format!("{root}{path}"),
+            path => format!("{root}.{path}"),
+        };
+        Fault { field, problem: "has the wrong type for this kind; compare it with `kubectl explain`" }
+    })
+}
+
+/// A part of an object that may be absent.
+pub fn parse_part<'a, T: Deserialize<'a> + Default>(
+    part: Option<&'a RawValue>,
+    root: &str,
+) -> Result<T, Fault> {
+    part.map_or_else(|| Ok(T::default()), |part| parse(part.get(), root))
+}
+
+/// Each value becomes a slot in memory many times its size in JSON, so their number is limited too.
+/// No Secret that fits policy-server's 2 MiB has this many.
+pub fn has_too_many_values(json: &str) -> bool {
+    const MOST: usize = 250_000;
+    const STRUCT_IN_LIST: usize = 8;
+    let count = |byte| memchr::memchr_iter(byte, json.as_bytes()).count();
+    if json.len() < MOST / 2 || count(b',') + STRUCT_IN_LIST * count(b'{') <= MOST {
+        return false;
+    }
+    let (mut values, mut in_string, mut previous, mut bytes) = (0, false, 0, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            _ if in_string || byte <= b' ' => continue,
+            b',' => values += 1,
+            b'{' if previous != b':' => values += STRUCT_IN_LIST,
+            _ => {}
+        }
+        previous = byte;
+    }
+    values > MOST
+}
+
+/// A string that is borrowed unless it has escapes. `null` reads as empty, as it does in Go.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Str<'a>(pub Cow<'a, str>);
+
+impl Deref for Str<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Str<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Borrowing<'a>(#[serde(borrow)] Cow<'a, str>);
+
+        Ok(Option::<Borrowing>::deserialize(deserializer)?.map(|text| Self(text.0)).unwrap_or_default())
+    }
+}
+
+/// Reads `null` as the default, as Go does.
+#[derive(Default)]
+pub struct Nullable<T>(pub T);
+
+impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Nullable<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Option::deserialize(deserializer)?.unwrap_or_default()))
+    }
+}
+
+impl<T> Deref for Nullable<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+pub type Items<T> = Nullable<Vec<T>>;
+
+/// The members of a JSON object, in their order.
+pub struct Members<'a, V>(pub Vec<(Str<'a>, V)>);
+
+impl<'de: 'a, 'a, V: Deserialize<'de>> Deserialize<'de> for Members<'a, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Collect<'a, V>(PhantomData<Members<'a, V>>);
+
+        impl<'de: 'a, 'a, V: Deserialize<'de>> Visitor<'de> for Collect<'a, V> {
+            type Value = Members<'a, V>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a map")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+            }
+        }
+
+        deserializer.deserialize_map(Collect(PhantomData))
+    }
+}
+
+/// A map of strings, sorted by key. It has no `Debug`, since its values may be secret.
+#[derive(Clone, Default, PartialEq)]
+pub struct Pairs<'a>(Vec<(Str<'a>, Str<'a>)>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Pairs<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut pairs =
+            Option::<Members<Str>>::deserialize(deserializer)?.map(|members| members.0).unwrap_or_default();
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            // Of a repeated key the last one counts, as in Go.
+            pairs.reverse();
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.dedup_by(|a, b| a.0 == b.0);
+        }
+        Ok(Self(pairs))
+    }
+}
+
+impl<'a> Pairs<'a> {
+    fn position(&self, key: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(known, _)| (**known).cmp(key))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(self.position(key).ok()?).map(|(_, value)| &**value)
+    }
+
+    pub fn set(&mut self, key: &'a str, value: impl Into<Cow<'a, str>>) {
+        let pair = (Str(key.into()), Str(value.into()));
+        match self.position(key) {
+            Ok(at) => self.0.get_mut(at).into_iter().for_each(|slot| slot.clone_from(&pair)),
+            Err(at) => self.0.insert(at, pair),
+        }
+    }
+
+    pub fn remove_prefixed(&mut self, prefix: &str) {
+        self.0.retain(|(key, _)| !key.starts_with(prefix));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
+    }
+
+    pub fn into_vec(self) -> Vec<(Str<'a>, Str<'a>)> {
+        self.0
+    }
+}

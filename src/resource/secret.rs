@@ -1,0 +1,246 @@
+//! A Secret's or a ConfigMap's data, decoded once and inspected on demand.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use super::{Fault, Pairs, Str};
+use crate::material::load::{self, Cause, Certificates};
+use crate::material::scan::{Allowance, Contents};
+use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Verifier, encoding};
+
+/// `NAME.crt` and `NAME.key` fields beyond this many are searched for keys but not loaded.
+const MOST_SLOTS: usize = 1024;
+/// Ten times the lines of PEM that fit into a Secret.
+const MOST_LINES: usize = 160_000;
+
+/// The work that one object may cause, in instructions.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    scan: usize,
+    derive: usize,
+}
+
+impl Effort {
+    /// The object under judgement.
+    pub const FULL: Self = Self { scan: 620_000_000, derive: 90_000_000 };
+    /// An old or looked-up object, which only gives context.
+    pub const CONTEXT: Self = Self { scan: 100_000_000, derive: 25_000_000 };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Section {
+    Data,
+    StringData,
+    BinaryData,
+}
+
+/// How a certificate field is read.
+#[derive(Clone, Copy)]
+pub enum Reading {
+    Chain,
+    Pool,
+    Anchor,
+}
+
+#[derive(Default)]
+struct Loaded {
+    chain: OnceCell<Result<Certificates, Cause>>,
+    pool: OnceCell<Result<Certificates, Cause>>,
+    anchor: OnceCell<Result<Certificates, Cause>>,
+    key: OnceCell<Result<PrivateKey, Cause>>,
+}
+
+pub struct Field<'a> {
+    pub name: Str<'a>,
+    pub section: Section,
+    pub value: Sensitive,
+    loaded: OnceCell<Box<Loaded>>,
+}
+
+/// The fields `NAME.crt` and `NAME.key`.
+#[derive(Clone, Copy)]
+pub struct Slot<'a> {
+    pub name: &'a str,
+    pub certificate: Option<&'a Field<'a>>,
+    pub key: Option<&'a Field<'a>>,
+}
+
+impl Slot<'_> {
+    /// Its certificate is the Secret's own, rather than one to trust.
+    pub fn is_own(self) -> bool {
+        self.key.is_some() || self.name == "tls"
+    }
+}
+
+pub struct Secret<'a> {
+    /// Sorted by name.
+    pub fields: Vec<Field<'a>>,
+    pub allowance: Allowance,
+    /// For deriving public keys.
+    pub arithmetic: Budget,
+    pub verifier: Verifier,
+    lines: Budget,
+    contents: OnceCell<Contents>,
+    annotation_contents: OnceCell<Contents>,
+}
+
+impl<'a> Secret<'a> {
+    /// Each section comes with whether it is base64. Of two fields with one name the first section's counts.
+    pub fn new(sections: [(Section, Pairs<'a>, bool); 2], effort: Effort, faults: &mut Vec<Fault>) -> Self {
+        let mut fields = Vec::new();
+        for (section, pairs, is_base64) in sections {
+            let pairs = pairs.into_vec();
+            fields.reserve_exact(pairs.len());
+            for (name, text) in pairs {
+                let decoded = is_base64.then(|| encoding::base64(text.as_bytes(), b"\r\n"));
+                if decoded.as_ref().is_some_and(Option::is_none) && faults.len() < 100 {
+                    let problem = "is not base64; encode it, or put the plain text under stringData";
+                    faults.push(Fault { field: format!("{}.{}", section.name(), &*name), problem });
+                }
+                // Text that is not base64 is searched as it stands, in case `malformed` only warns.
+                let value = Sensitive::new(decoded.flatten().unwrap_or_else(|| text.as_bytes().to_vec()));
+                fields.push(Field { name, section, value, loaded: OnceCell::new() });
+            }
+        }
+        if !fields.is_sorted_by(|a, b| a.name < b.name) {
+            fields.sort_by(|a, b| a.name.cmp(&b.name));
+            fields.dedup_by(|a, b| a.name == b.name);
+        }
+        Self {
+            fields,
+            allowance: Allowance::new(effort.scan),
+            arithmetic: Budget::new(effort.derive),
+            verifier: Verifier::default(),
+            lines: Budget::new(3 * MOST_LINES),
+            contents: OnceCell::new(),
+            annotation_contents: OnceCell::new(),
+        }
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.fields.binary_search_by(|field| (*field.name).cmp(name)).ok()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field<'a>> {
+        self.fields.get(self.position(name)?)
+    }
+
+    pub fn has_same_data(&self, other: &Self) -> bool {
+        self.fields
+            .iter()
+            .map(|field| (&field.name, &field.value))
+            .eq(other.fields.iter().map(|field| (&field.name, &field.value)))
+    }
+
+    /// What the data holds, numbered by field.
+    pub fn contents(&self) -> &Contents {
+        self.contents.get_or_init(|| {
+            self.allowance.scan(self.fields.iter().map(|field| field.value.reveal()).enumerate())
+        })
+    }
+
+    /// What the object's own annotations hold, numbered in their order.
+    pub fn annotation_contents(&self, annotations: &Pairs) -> &Contents {
+        // The data goes first, so that the budget is spent the same way whichever rule asks.
+        self.contents();
+        self.annotation_contents.get_or_init(|| {
+            self.allowance.scan(annotations.iter().map(|(_, value)| value.as_bytes()).enumerate())
+        })
+    }
+
+    pub fn holds_key_in(&self, name: &str) -> bool {
+        self.position(name).is_some_and(|at| self.contents().keys.iter().any(|key| key.value == at))
+    }
+
+    /// Each certificate anywhere in the data whose key is there too, with the key's field.
+    pub fn certificates_with_key(
+        &self,
+        wanted: impl Fn(&Certificate) -> bool,
+    ) -> Vec<(&Field<'a>, &Certificate)> {
+        let contents = self.contents();
+        let mut certificates =
+            contents.certificates.iter().map(|(_, found)| found).filter(|found| wanted(found)).peekable();
+        if certificates.peek().is_none() {
+            return Vec::new();
+        }
+        let identities: BTreeSet<_> = (contents.keys.iter())
+            .filter_map(|key| Some((key.parsed.as_ref()?.claimed_identity(&self.arithmetic)?, key.value)))
+            .collect();
+        let with_key = certificates.filter_map(|certificate| {
+            let identity = certificate.public_key().identity()?;
+            let (_, at) = identities.range((identity, 0)..).next().filter(|(known, _)| *known == identity)?;
+            Some((self.fields.get(*at)?, certificate))
+        });
+        with_key.collect()
+    }
+
+    /// A field that holds a CA's key: `ca.key`, or the key of a certificate that passes `is_ca`.
+    pub fn ca_key(&self, is_ca: fn(&Certificate) -> bool) -> Option<&Field<'a>> {
+        let named = self.field("ca.key").filter(|_| self.holds_key_in("ca.key"));
+        named.or_else(|| self.certificates_with_key(is_ca).first().map(|(field, _)| *field))
+    }
+
+    pub fn slots(&self) -> Vec<Slot<'_>> {
+        let names = self
+            .fields
+            .iter()
+            .filter_map(|field| field.name.strip_suffix(".crt").or(field.name.strip_suffix(".key")));
+        let mut names: Vec<_> = names.take(2 * MOST_SLOTS).chain(["ca", "tls"]).collect();
+        names.sort_unstable();
+        names.dedup();
+        let slots = names.into_iter().map(|name| {
+            let field = |suffix| self.field(&[name, suffix].concat());
+            Slot { name, certificate: field(".crt"), key: field(".key") }
+        });
+        slots.filter(|slot| slot.certificate.or(slot.key).is_some()).collect()
+    }
+
+    /// `None` for an empty field, which is a placeholder.
+    fn load<'f, T>(
+        &self,
+        field: &'f Field,
+        cell: fn(&Loaded) -> &OnceCell<Result<T, Cause>>,
+        load: fn(&[u8]) -> Result<T, Cause>,
+    ) -> Option<Result<&'f T, Cause>> {
+        let text = Some(field.value.reveal()).filter(|text| !text.is_empty())?;
+        let loaded = cell(field.loaded.get_or_init(Box::default)).get_or_init(|| {
+            let lines = memchr::memchr_iter(b'\n', text).count();
+            match lines <= MOST_LINES && self.lines.spend(lines) {
+                true => load(text),
+                false => Err("has far more lines than PEM of this size would; put only PEM blocks here"),
+            }
+        });
+        Some(loaded.as_ref().map_err(|cause| *cause))
+    }
+
+    pub fn certificates<'f>(
+        &self,
+        field: &'f Field,
+        reading: Reading,
+    ) -> Option<Result<&'f Certificates, Cause>> {
+        match reading {
+            Reading::Chain => self.load(field, |loaded| &loaded.chain, load::chain),
+            Reading::Pool => self.load(field, |loaded| &loaded.pool, load::pool),
+            Reading::Anchor => self.load(field, |loaded| &loaded.anchor, load::anchor),
+        }
+    }
+
+    /// The field's certificates, or none if it does not load.
+    pub fn loaded<'f>(&self, field: Option<&'f Field>, reading: Reading) -> &'f [Certificate] {
+        field.and_then(|field| self.certificates(field, reading)?.ok()).map_or(&[], |loaded| &loaded.all)
+    }
+
+    pub fn key<'f>(&self, field: &'f Field) -> Option<Result<&'f PrivateKey, Cause>> {
+        self.load(field, |loaded| &loaded.key, |text| load::key(text).map(|(key, _)| key))
+    }
+}
+
+impl Section {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Data => "data",
+            Self::StringData => "stringData",
+            Self::BinaryData => "binaryData",
+        }
+    }
+}
