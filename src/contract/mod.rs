@@ -12,7 +12,7 @@ mod validation;
 use schema::{Action, Exception, List, Module, Override, Phase, Preset, Rule, Settings};
 pub use standing::{Listing, Standing};
 
-use crate::resource::Kind;
+use crate::resource::{Kind, error_path};
 
 /// The prefix of the labels that this policy owns.
 pub const LABEL_PREFIX: &str = "pki-contract/";
@@ -38,17 +38,13 @@ impl<'a> Source<'a> {
 impl Contract {
     /// The error starts with the path of the field at fault.
     pub fn from_json(json: &str) -> Result<Self, String> {
-        let mut deserializer = serde_json::Deserializer::from_str(json);
-        let settings: Option<Settings> =
-            serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
-                // The position is one in the host's re-encoding, not in the user's file.
-                let text = error.inner().to_string();
-                let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-                match error.path().iter().next() {
-                    Some(_) => format!("{}: {cause}", error.path()),
-                    None => format!("settings: {cause}"),
-                }
-            })?;
+        let settings: Option<Settings> = serde_json::from_str(json).map_err(|error| {
+            // The position is one in the host's re-encoding, not in the user's file.
+            let text = error.to_string();
+            let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+            let path = error_path(json, &error, "");
+            format!("{}: {cause}", if path.is_empty() { "settings" } else { &path })
+        })?;
         let settings = settings.unwrap_or_default();
         validation::check(&settings)?;
         Ok(Self { settings })

@@ -9,6 +9,8 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::error_path;
+
 /// A field that is not what its kind says.
 #[derive(Debug)]
 pub struct Fault {
@@ -17,15 +19,10 @@ pub struct Fault {
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, root: &str) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|error| {
-        let path = error.path().to_string();
-        let field = match path.as_str() {
-            "." | "?" if root.is_empty() => "object".to_owned(),
-            "." | "?" => root.to_owned(),
-            path if root.is_empty() || path.starts_with('[') => format!("{root}{path}"),
-            path => format!("{root}.{path}"),
-        };
-        Fault { field, problem: "has the wrong type for this kind; compare it with `kubectl explain`" }
+    serde_json::from_str(json).map_err(|error| {
+        let field = Some(error_path(json, &error, root)).filter(|path| !path.is_empty());
+        let problem = "has the wrong type for this kind; compare it with `kubectl explain`";
+        Fault { field: field.unwrap_or_else(|| "object".into()), problem }
     })
 }
 

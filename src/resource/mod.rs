@@ -3,6 +3,7 @@
 pub mod certificate;
 mod cluster;
 pub mod distinguished_name;
+mod error_path;
 pub mod json;
 mod kind;
 mod secret;
@@ -13,6 +14,7 @@ use serde_json::value::RawValue;
 
 use certificate::CertificateSpec;
 pub use cluster::{Cluster, Freshness, KeyHolder, Miss};
+pub use error_path::error_path;
 pub use json::{Fault, Items, Nullable, Pairs, Str};
 pub use kind::Kind;
 pub use secret::{Effort, Field, Reading, Secret, Section, Slot};

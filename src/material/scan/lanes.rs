@@ -27,7 +27,8 @@ pub fn lower(lane: u8x16) -> u8x16 {
 #[inline(never)]
 fn padded(bytes: &[u8]) -> [u8; 19] {
     let mut window = [PADDING; 19];
-    window.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = *byte);
+    let bytes = until(bytes, 19);
+    window.get_mut(..bytes.len()).into_iter().for_each(|head| head.copy_from_slice(bytes));
     window
 }
 
@@ -42,23 +43,18 @@ fn mask(window: &[u8; 19], test: &impl Fn([u8x16; 4]) -> u8x16) -> u32 {
 #[inline(always)]
 pub fn find(bytes: &[u8], start: usize, test: impl Fn([u8x16; 4]) -> u8x16) -> Option<usize> {
     let mut rest = bytes.get(start..)?;
-    let mut spare;
-    while !rest.is_empty() {
-        let window = match rest.first_chunk() {
-            Some(window) => window,
-            None => {
-                spare = padded(rest);
-                &spare
-            }
-        };
+    let first = |rest: &[u8], hits: u32| bytes.len() - rest.len() + hits.trailing_zeros() as usize;
+    while let Some(window) = rest.first_chunk() {
         let hits = mask(window, &test);
         if hits != 0 {
-            return Some(bytes.len() - rest.len() + hits.trailing_zeros() as usize)
-                .filter(|at| *at < bytes.len());
+            return Some(first(rest, hits));
         }
         rest = from(rest, 16);
     }
-    None
+    [rest, from(rest, 16)].into_iter().filter(|rest| !rest.is_empty()).find_map(|rest| {
+        let hits = mask(&padded(rest), &test);
+        (hits != 0).then(|| first(rest, hits)).filter(|at| *at < bytes.len())
+    })
 }
 
 /// The maximal stretches of bytes of one class that are at least `shortest` long, which is over 16.

@@ -13,7 +13,7 @@ mod text;
 
 use std::borrow::Cow;
 
-use super::{Budget, Certificate, PrivateKey};
+use super::{Budget, Certificate, PrivateKey, from, until};
 
 const MOST_INFLATED: usize = 8 << 20;
 /// Bytes that the open layers may hold at once.
@@ -135,13 +135,15 @@ impl Scanner<'_> {
             return Err(TOO_MUCH);
         }
         let owned = |bytes: &Cow<[u8]>| if matches!(bytes, Cow::Owned(_)) { bytes.len() } else { 0 };
+        let mut is_binary = false;
         for _ in 0..MOST_ESCAPE_PASSES {
             self.spend(1_200 + 4 * bytes.len())?;
             if let Some(format) = archives::unopenable(&bytes).filter(|_| layer.has_start) {
                 self.seal(format);
             }
             // Every binary form has a byte below the tab, and text has none.
-            if lanes::find(&bytes, 0, |[byte, ..]| lanes::within(byte, 0, 8)).is_some() {
+            is_binary = lanes::find(&bytes, 0, |[byte, ..]| lanes::within(byte, 0, 8)).is_some();
+            if is_binary {
                 let mut rest = None;
                 self.holding(owned(&bytes), |scanner| {
                     rest = scanner.unpack(&bytes, layer)?;
@@ -157,9 +159,25 @@ impl Scanner<'_> {
                 None => break,
             }
         }
+        let text = if is_binary { legible_part(&bytes) } else { &bytes };
+        if text.is_empty() {
+            return Ok(());
+        }
         self.holding(owned(&bytes), |scanner| {
-            scanner.text(&bytes, layer)?;
-            scanner.runs(&bytes, layer)
+            scanner.text(text, layer)?;
+            scanner.runs(text, layer)
         })
     }
+}
+
+/// Every text form has more than sixteen printable bytes in a row, which binary data seldom has.
+/// This is the span from the first such stretch to the last, with a margin for dashes outside ASCII.
+fn legible_part(bytes: &[u8]) -> &[u8] {
+    const MARGIN: usize = 96;
+    let printable = |byte| lanes::within(byte, b' ', b'~') | lanes::within(byte, b'\t', b'\r');
+    let mut stretches = lanes::stretches(bytes, SHORTEST_KEY + 1, printable);
+    let Some(first) = stretches.next() else { return &[] };
+    let offset = |part: &[u8]| part.as_ptr().addr() - bytes.as_ptr().addr();
+    let last = stretches.last().unwrap_or(first);
+    from(until(bytes, offset(last) + last.len() + MARGIN), offset(first).saturating_sub(MARGIN))
 }

@@ -1,0 +1,40 @@
+//! The requests that the benchmark and the soak send.
+
+use serde_json::Value;
+
+use crate::containers::random;
+use crate::objects::{Edit, certificate, secret, tls};
+use crate::pki::{CA, LEAF, RSA_CA, RSA_LEAF, armour, b64};
+
+/// Distinct RSA roots, made by changing the signature, which nothing verifies on a root.
+pub fn roots(count: u16) -> String {
+    let body = &RSA_CA.crt_der[..RSA_CA.crt_der.len() - 2];
+    (0..count).map(|number| armour("CERTIFICATE", &[body, &number.to_be_bytes()].concat())).collect()
+}
+
+pub fn passwords(bytes: usize) -> Vec<u8> {
+    (0..)
+        .flat_map(|user| format!("user-{user}: {}\n", b64(random(user, 12))).into_bytes())
+        .take(bytes)
+        .collect()
+}
+
+pub fn anchor(pem: &str) -> Value {
+    secret("postgres-demo.tenant-ca", &[("ca.crt", &pem)]).exposed()
+}
+
+/// Sound objects, from the cheapest to the dearest.
+pub fn typical() -> Vec<(&'static str, Value)> {
+    let names =
+        "dnsNames: [nats-demo, nats-demo.tenant-acme.svc, '*.nats-demo-headless.tenant-acme.svc.cozy.local']";
+    vec![
+        ("password", secret("app", &[("password", b"s3cret-s3cret")])),
+        ("exposed password", secret("postgres-demo-credentials", &[("app", b"s3cret-s3cret")]).exposed()),
+        ("Certificate", certificate("nats-demo-tls", "Issuer/local", names)),
+        ("trust anchor", anchor(&RSA_CA.crt)),
+        ("RSA-2048 leaf", tls("nats-demo-tls", &RSA_LEAF).field("ca.crt", &RSA_CA.crt)),
+        ("P-256 leaf", tls("nats-demo-tls", &LEAF).field("ca.crt", &CA.crt)),
+        ("anchor of 140 roots", anchor(&roots(140))),
+        ("exposed 512 KiB", secret("app", &[("users", &passwords(512 << 10))]).exposed()),
+    ]
+}

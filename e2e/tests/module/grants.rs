@@ -1,0 +1,62 @@
+use crate::prelude::*;
+
+fn definition(secrets: &str) -> Value {
+    let spec = json!({"application": {"kind": "Postgres"}, "secrets": yaml(secrets)});
+    object("cozystack.io/v1alpha1", "ApplicationDefinition", "any").within("").with("/spec", spec)
+}
+
+#[test]
+fn a_tenants_role_grants_no_key() {
+    let role = |rule: &str| {
+        let mut full = yaml("{apiGroups: [''], resources: [secrets], verbs: [get]}");
+        full.as_object_mut().unwrap().extend(yaml(rule).as_object().unwrap().clone());
+        object("rbac.authorization.k8s.io/v1", "Role", "a-dashboard-resources").with("/rules", json!([full]))
+    };
+    table! {
+        "a CA": role("resourceNames: [x, kafka-a-clients-ca]") => "deny granted-key";
+        "a leaf, by patch": role("{resourceNames: [nats-a-tls], verbs: [patch]}") => "deny granted-key";
+        "Kamaji's other kubeconfig": role("resourceNames: [kubernetes-a-scheduler-kubeconfig]") => "deny granted-key";
+        "the admin kubeconfig": role("resourceNames: [kubernetes-a-admin-kubeconfig]") => "admit";
+        "trust anchors": role("resourceNames: [kafka-a-clients-ca-cert, postgres-a.tenant-ca]") => "admit";
+        "a Service of that name": role("{resourceNames: [nats-a-tls], resources: [services]}") => "admit";
+        "another Role": role("resourceNames: [nats-a-tls]").with("/metadata/name", "operator") => "admit";
+        "no names": role("resourceNames: []") => "warn granted-all";
+        "everything": role("{apiGroups: ['*'], resources: ['*'], verbs: ['*']}") => "warn granted-all";
+        "no reading": role("verbs: [create]") => "admit";
+    }
+}
+
+#[test]
+fn a_definition_selects_no_key() {
+    table! {
+        "a CA": definition("include: [{resourceNames: ['{{.kind}}-{{ .name }}-ca']}]") => "deny granted-key";
+        "a CA that it excludes": definition("{include: [{resourceNames: ['postgres-{{.name}}-ca']}], exclude: [{resourceNames: ['postgres-{{ .name }}-ca']}]}") => "admit";
+        "passwords": definition("include: [{resourceNames: ['postgres-{{ .name }}-credentials']}]") => "admit";
+        "a selector": definition("include: [{matchLabels: {a: b}}]") => "admit";
+        "an empty item": definition("include: [{}]") => "warn granted-all";
+    }
+}
+
+#[test]
+fn an_exposure_that_has_lost_its_reason_is_stale() {
+    let labelled =
+        secret("postgres-a-user", &[]).exposed().label("apps.cozystack.io/application.kind", "Postgres");
+    let write = || create(labelled.clone().label("apps.cozystack.io/application.name", "a"));
+    let (selecting, silent) =
+        (definition("include: [{resourceNames: ['postgres-{{ .name }}-user']}]"), definition("include: []"));
+    let excluding =
+        definition("{include: [{}], exclude: [{matchExpressions: [{key: a, operator: DoesNotExist}]}]}");
+    table! {
+        "still selected": write().beside(&[&selecting]) => "admit";
+        "no longer": write().beside(&[&silent]) => "warn stale-exposure";
+        "excluded": write().beside(&[&excluding]) => "warn stale-exposure";
+        "the list is behind": write().beside(&[&selecting]).cached(&[&silent]) => "admit";
+        "a template that only Go can run": write().beside(&[&definition("include: [{resourceNames: ['{{ print 1 }}']}]")]) => "admit";
+        "no definition": write().beside(&[]) => "warn lookup-failed";
+        "look-ups are off": write() => "admit";
+    }
+    assert_eq!(
+        write().beside(&[&silent]).under("rules: {stale-exposure: quarantine}").labels()[TENANT],
+        "false"
+    );
+}

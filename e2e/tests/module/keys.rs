@@ -1,0 +1,148 @@
+//! What counts as a private key, and what exposes it.
+
+use crate::prelude::*;
+
+fn shown(value: impl AsRef<[u8]>) -> Write {
+    create(secret("app", &[("value", &value)]).exposed())
+}
+
+fn gate(value: &[u8]) -> String {
+    pki_contract_e2e::host::outcome(&shown(value).ask("validate"))
+}
+
+/// Each form bare and in each wrapping, for which the gate does not give `expected`.
+fn misjudged(forms: Vec<(&str, Vec<u8>)>, expected: &str) -> Vec<String> {
+    let bare: Wrapping = ("nothing", <[u8]>::to_vec);
+    let all = forms.iter().flat_map(|(form, value)| {
+        [bare].into_iter().chain(WRAPPINGS).map(move |(name, wrap)| (form, name, wrap(value)))
+    });
+    all.map(|(form, name, value)| (form, name, gate(&value)))
+        .filter(|row| row.2 != expected)
+        .map(|row| format!("{row:?}"))
+        .collect()
+}
+
+#[test]
+fn every_key_form_is_found_in_every_wrapping() {
+    assert_eq!(misjudged(key_forms(), "deny exposed-key"), [""; 0]);
+}
+
+#[test]
+fn no_harmless_form_is_a_key_in_any_wrapping() {
+    assert_eq!(misjudged(harmless_forms(), "admit"), [""; 0]);
+}
+
+fn stack(random: &mut fastrand::Rng, value: Vec<u8>) -> (Vec<&'static str>, Vec<u8>) {
+    let wrappings: Vec<_> =
+        (0..random.usize(..=4)).map(|_| WRAPPINGS[random.usize(..WRAPPINGS.len())]).collect();
+    (
+        wrappings.iter().map(|(name, _)| *name).collect(),
+        wrappings.iter().fold(value, |value, (_, wrap)| wrap(&value)),
+    )
+}
+
+#[test]
+fn a_generated_key_is_found_under_any_four_wrappings() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let keys = (0..12).map(|seed| {
+        Spec { seed, key: [Kind::P256, Kind::Ed25519, Kind::P384][seed as usize % 3], ..Spec::leaf("k") }
+            .self_signed()
+    });
+    let keys: Vec<_> = keys
+        .flat_map(|key| [key.key.into_bytes(), key.key_der, key.traditional_der])
+        .chain([RSA_LEAF.key_der.clone()])
+        .collect();
+    for round in 0..600 {
+        let (names, value) = stack(&mut random, keys[round % keys.len()].clone());
+        assert_eq!(gate(&value), "deny exposed-key", "round {round}: {names:?}");
+    }
+}
+
+#[test]
+fn a_random_password_is_never_a_key() {
+    let mut generator = fastrand::Rng::with_seed(2);
+    for round in 0..600 {
+        let length = generator.usize(1..300);
+        let password = if round % 2 == 0 {
+            random(round, length)
+        } else {
+            (0..length).map(|_| generator.u8(b' '..=b'~')).collect()
+        };
+        let (names, value) = stack(&mut generator, password);
+        assert_eq!(gate(&value), "admit", "round {round}: {names:?}");
+    }
+}
+
+#[test]
+fn what_cannot_be_opened_is_refused() {
+    let nested = |times, inner: &[u8]| (0..times).fold(inner.to_vec(), |value, _| gzip(&value));
+    let text = b"nothing to see in here at all";
+    let xz = [&b"\xfd7zXZ\0"[..], &random(1, 60)].concat();
+    let edited = |mut bytes: Vec<u8>, at: usize| {
+        bytes[at] ^= 1;
+        bytes
+    };
+    let deflated = zip(text, zip::CompressionMethod::Deflated);
+    table! {
+        "xz": shown(&xz) => "deny uninspectable";
+        "xz in base64 after a word": shown(format!("see\n{}", b64(&xz))) => "deny uninspectable";
+        "xz in a tar": shown(tar(&xz)) => "deny uninspectable";
+        "zstd": shown(b"\x28\xb5\x2f\xfd....") => "deny uninspectable";
+        "bzip2": shown(b"BZh91AY&SY....") => "deny uninspectable";
+        "a password that starts like bzip2": shown(b"BZh9-and-then-some-more") => "admit";
+        "7z": shown(b"7z\xbc\xaf\x27\x1c....") => "deny uninspectable";
+        "gzip cut short": shown(&gzip(&random(1, 99))[..50]) => "deny uninspectable";
+        "gzip with a flipped bit": shown(edited(gzip(&random(1, 99)), 50)) => "deny uninspectable";
+        "a key in a second gzip member": shown([gzip(text), gzip(&LEAF.key_der)].concat()) => "deny exposed-key";
+        "a second gzip member cut short": shown([gzip(text), gzip(&random(1, 99))[..50].to_vec()].concat()) => "deny uninspectable";
+        "a key after the gzip": shown([gzip(text), LEAF.key_der.clone()].concat()) => "deny exposed-key";
+        "an encrypted zip": shown(edited(deflated.clone(), 6)) => "deny uninspectable";
+        "a zip with a wrong checksum": shown(edited(deflated, 14)) => "deny uninspectable";
+        "six layers over text": shown(nested(6, text)) => "admit";
+        "six layers over a key": shown(nested(6, LEAF.key.as_bytes())) => "deny exposed-key";
+        "seven layers": shown(nested(7, text)) => "deny uninspectable";
+        "xz that is not exposed": secret("app", &[("value", &xz)]) => "admit";
+    }
+}
+
+#[test]
+fn a_key_is_refused_only_where_it_is_exposed() {
+    let keyed = |name| secret(name, &[("k", &LEAF.key)]);
+    let own = "{presets: [], exposed: [{namespaces: [public-*], names: ['*', '!private-*']}, {annotations: {share: y*}}]}";
+    table! {
+        "not exposed": keyed("app") => "admit";
+        "tenantresource": keyed("app").exposed().within("shop") => "deny exposed-key";
+        "tenantresource in another case": keyed("app").label(TENANT, "True") => "admit";
+        "user-secret": keyed("app").label("apps.cozystack.io/user-secret", "true") => "deny exposed-key";
+        "a granted name": keyed("redis-a-auth") => "deny exposed-key";
+        "a granted name elsewhere": keyed("redis-a-auth").within("shop") => "admit";
+        "in stringData": secret("app", &[]).exposed().with("/stringData/k", &*LEAF.key) => "deny exposed-key";
+        "in an annotation": secret("app", &[]).exposed().annotate("a", &b64(&LEAF.key)) => "deny exposed-key";
+        "a namespace of one's own": create(keyed("app").within("public-a")).under(own) => "deny exposed-key";
+        "a generated name there": create(keyed("").with("/metadata/generateName", "a-").within("public-a")).under(own) => "deny exposed-key";
+        "an excluded name there": create(keyed("private-a").within("public-a")).under(own) => "admit";
+        "an annotation of one's own": create(keyed("app").annotate("share", "yes")).under(own) => "deny exposed-key";
+        "no presets": create(keyed("app").exposed()).under(own) => "admit";
+    }
+}
+
+#[test]
+fn the_admin_kubeconfig_may_hold_its_client_key_and_no_other() {
+    let config = kubeconfig(Some(&LEAF));
+    let admin = |config: &str| {
+        secret("kubernetes-a-admin-kubeconfig", &[("admin.conf", &config)])
+            .exposed()
+            .label("apps.cozystack.io/application.kind", "Kubernetes")
+    };
+    let two_keys = config.replace(&b64(&LEAF.key), &b64(format!("{}{}", LEAF.key, CA.key)));
+    table! {
+        "as Kamaji writes it": admin(&config) => "admit";
+        "in JSON": admin(&yaml(&config).to_string()) => "admit";
+        "a key beside it": admin(&config).field("tls.key", &LEAF.key) => "deny exposed-key";
+        "under another name": admin(&config).field("other.conf", &config) => "deny exposed-key";
+        "a key in a comment": admin(&format!("{config}# {}\n", b64(&CA.key))) => "deny exposed-key";
+        "two keys in client-key-data": admin(&two_keys) => "deny exposed-key";
+        "the CA's key as the client's": admin(&kubeconfig(Some(&CA))) => "deny exposed-key";
+        "another kind of application": admin(&config).label("apps.cozystack.io/application.kind", "Other") => "deny exposed-key";
+    }
+}

@@ -1,0 +1,181 @@
+//! Whatever the input: under 1.5 billion instructions and 64 MiB.
+
+use pki_contract_e2e::workloads::{anchor, passwords, roots};
+use pki_contract_e2e::{host, metered};
+
+use crate::prelude::*;
+
+const MIB: usize = 1 << 20;
+/// The most that fits into a request of 8 MiB.
+const LARGEST: usize = 6 * MIB - 16_384;
+
+fn bounded(name: &str, write: &Write) -> String {
+    let cost = metered::validate(&host::payload(&write.request, &write.settings));
+    println!("{name}: {} million instructions, {} MiB", cost.instructions / 1_000_000, cost.memory / MIB);
+    assert!(cost.instructions < 1_500_000_000 && cost.memory <= 64 * MIB, "{name} is over the limit");
+    host::outcome(&cost.response)
+}
+
+fn repeated(unit: &[u8], size: usize) -> Vec<u8> {
+    unit.repeat(size / unit.len())
+}
+
+fn exposed(value: &[u8]) -> Write {
+    create(secret("app", &[("v", &value)]).exposed())
+}
+
+/// Each makes one part of the detector work as hard as it can, and holds no key.
+const AWKWARD: [&[u8]; 30] = [
+    b"\0",
+    b"A",
+    b"V",
+    b"0",
+    b"\n",
+    b" ",
+    b"-",
+    b"a ",
+    b"a\n",
+    b"\\",
+    b"\\n",
+    b"%25",
+    b"%",
+    b"{",
+    b"SA",
+    b"SUA2",
+    b"00:",
+    b" 0 ",
+    b"a\0",
+    b"priv",
+    b"private key ",
+    b"kty:",
+    b"-----BEGIN ",
+    b"\x30\x82\x04\x00",
+    b"\x30\x03\x02\x01",
+    b"PK\x03\x00",
+    b"the quick brown fox jumps over a dog. ",
+    b"abcdefghijklmnopqrstuvwxyz012345,",
+    b"abcdefghijklmnop abcdefghijklmnopq ",
+    b"a\n-----",
+];
+
+#[test]
+fn no_value_that_fits_a_secret_runs_out_of_budget() {
+    for unit in AWKWARD {
+        let name = unit.escape_ascii().to_string();
+        assert_eq!(bounded(&name, &exposed(&repeated(unit, MIB))), "admit", "{name}");
+    }
+    for (name, wrap) in WRAPPINGS {
+        assert_eq!(bounded(name, &exposed(&wrap(&random(1, MIB / 3)))), "admit", "{name}");
+    }
+    assert_eq!(bounded("7 MiB inflated", &exposed(&gzip(&passwords(7 * MIB)))), "admit");
+    assert_eq!(
+        bounded("a key at the end", &exposed(&[passwords(MIB), LEAF.key_der.clone()].concat())),
+        "deny exposed-key"
+    );
+}
+
+#[test]
+fn the_largest_values_are_bounded_and_never_pass_unread() {
+    let stamped = "stamps: [{match: {names: ['*']}, labels: {a: b}}]";
+    for unit in AWKWARD {
+        let value = [repeated(unit, LARGEST), b"\n,".into(), LEAF.key.clone().into()].concat();
+        let object = tls("nats-a-tls", &LEAF).field("tls.key", value).exposed();
+        let outcome = bounded(&unit.escape_ascii().to_string(), &create(object).under(stamped));
+        assert!(
+            outcome.starts_with("deny exposed-key") || outcome.starts_with("deny uninspectable"),
+            "{outcome}"
+        );
+    }
+}
+
+#[test]
+fn compression_is_bounded() {
+    let header = b"\x1f\x8b\x08\0\0\0\0\0\0\0";
+    let nested = (0..6).fold(random(1, 1_400_000), |value, _| b64(value).into_bytes());
+    let packed = gzip(b64(b64(repeated(b"\\\\ab\0", 4 * MIB))).as_bytes());
+    for (name, value) in [
+        ("a bomb", gzip(&vec![0; 9 * MIB])),
+        ("many small bombs", gzip(&vec![0; MIB]).repeat(500)),
+        ("empty blocks", [&header[..], &repeated(b"\x02\x08\x20\x80\x00", LARGEST)].concat()),
+        ("empty members", repeated(&gzip(b""), LARGEST)),
+        ("headers with names", repeated(b"\x1f\x8b\x08\x18", LARGEST)),
+        ("layers beside padding", [gzip(&nested), repeated(b"\\n", 3 * MIB)].concat()),
+        ("escapes under layers", [packed, repeated(b"\\n", LARGEST - MIB)].concat()),
+    ] {
+        assert_eq!(bounded(name, &exposed(&value)), "deny uninspectable", "{name}");
+    }
+}
+
+#[test]
+fn many_fields_and_certificates_are_bounded() {
+    let fields = |count: usize, name: &dyn Fn(usize) -> String, value: &str| -> Value {
+        (0..count).map(|n| (name(n), b64(value).into())).collect::<serde_json::Map<_, _>>().into()
+    };
+    let with = |data| create(secret("nats-a-tls", &[]).with("/data", data).exposed());
+    assert_eq!(
+        bounded("passwords", &with(fields(100_000, &|n| format!("{n:x}"), "password-password"))),
+        "admit"
+    );
+    assert_eq!(
+        bounded("most fields", &with(fields(249_000, &|n| format!("{n:x}.crt"), "x"))),
+        "deny invalid-pem"
+    );
+    assert_eq!(
+        bounded("too many fields", &with(fields(251_000, &|n| format!("{n:x}"), ""))),
+        "deny malformed"
+    );
+    assert_eq!(
+        bounded("keys", &with(fields(20_000, &|n| format!("{n}.key"), &LEAF.key))),
+        "deny exposed-key"
+    );
+    assert_eq!(bounded("roots", &create(anchor(&roots(5000)))), "admit");
+    assert_eq!(bounded("over 8 MiB", &exposed(&vec![0; 7 * MIB])), "deny malformed");
+    for key in [Kind::P384, Kind::P521, Kind::Ed25519, Kind::Rsa(2048)] {
+        let own = Spec { key, ..Spec::leaf("db") }.signed_by(&CA);
+        let both = fields(
+            2000,
+            &|n| format!("{}.{}", n / 2, ["crt", "key"][n % 2]),
+            &format!("{}{}", own.crt, own.key)[..],
+        );
+        let both = if key == Kind::Rsa(2048) {
+            both.as_object().unwrap().clone().into_iter().take(1800).collect()
+        } else {
+            both
+        };
+        assert_eq!(bounded("pairs", &create(secret("nats-a-tls", &[]).with("/data", both))), "admit");
+    }
+    let twins = (0..20)
+        .map(|seed| Spec { seed, key: Kind::P384, ..Spec::ca("interior-ca") }.self_signed().crt)
+        .collect::<String>();
+    let worst = tls("nats-a-tls", &LEAF)
+        .field("ca.crt", twins)
+        .field("z", repeated(b"a ", 2 * MIB + MIB / 2))
+        .exposed();
+    let outcome = bounded("all budgets at once", &update(worst.clone().field("y", "y"), worst));
+    assert!(outcome.starts_with("deny exposed-key") && outcome.ends_with("warn broken-chain"), "{outcome}");
+}
+
+#[test]
+fn long_lists_in_a_spec_are_bounded() {
+    let names = vec!["a.b.c.tenant-other.svc"; 240_000];
+    let asking = certificate("a", "ClusterIssuer/letsencrypt-a", "{}").with("/spec/dnsNames", names);
+    let limited = create(asking).under("certificates: [{allow: {dnsNames: ['**.a.org', '*.*.b.org']}}]");
+    assert_eq!(bounded("names", &limited), "deny wrong-tier certificate-limit");
+    let copier = object("secrets.educates.dev/v1beta1", "SecretCopier", "c")
+        .with("/spec/rules", vec![json!({}); 27_000]);
+    assert_eq!(bounded("rules", &create(copier).under("presets: [educates]")), "deny copied-everywhere");
+    let granting = |count| {
+        let rule = json!({"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"], "resourceNames": vec![format!("kubernetes-{}", "-".repeat(240)); count]});
+        create(
+            object("rbac.authorization.k8s.io/v1", "Role", "a-dashboard-resources")
+                .with("/rules", json!([rule])),
+        )
+    };
+    assert_eq!(bounded("grants", &granting(5000)), "admit");
+    assert_eq!(bounded("too many grants", &granting(5001)), "deny malformed");
+}
+
+#[test]
+fn the_module_is_at_most_one_and_a_half_mebibytes() {
+    assert!(pki_contract_e2e::module_path().metadata().unwrap().len() <= 3 << 19);
+}

@@ -1,0 +1,64 @@
+use pki_contract_e2e::host::validate_settings;
+
+use crate::prelude::*;
+
+#[test]
+fn bad_settings_are_refused_with_their_path_and_the_choices() {
+    let entry = |more: &str| format!("engines: [{{name: e, secrets: [{{match: {{names: [a]}}, {more}}}]}}]");
+    let stamp = |labels: &str| format!("stamps: [{{match: {{names: [a]}}, labels: {{{labels}}}}}]");
+    for (settings, path, hint) in [
+        ("preset: []".into(), "preset", "`presets`"),
+        ("presets: [flux, cosystack]".into(), "presets[1]", "cozystack, educates"),
+        ("presets: [{name: flux, namespace: [a]}]".into(), "presets[0].namespace", "`namespaces`"),
+        ("phase: both".into(), "phase", "`mutate`"),
+        ("warnOnly: [1]".into(), "warnOnly", "boolean"),
+        ("rules: {exposed-keys: warn}".into(), "rules.exposed-keys", "`exposed-key`"),
+        ("rules: {expired: block}".into(), "rules.expired", "`deny`"),
+        ("rules: {expired: quarantine}".into(), "rules.expired", "exposed-key and stale-exposure"),
+        ("exceptions: [{rules: [expired], reason: r}]".into(), "exceptions[0]", "`namespaces`"),
+        (
+            "exceptions: [{rules: [expired], namespaces: [a], reason: ' '}]".into(),
+            "exceptions[0].reason",
+            "why",
+        ),
+        (
+            "exceptions: [{rules: [expired], namespaces: [a], reason: r, until: soon}]".into(),
+            "exceptions[0].until",
+            "YYYY-MM-DD",
+        ),
+        ("exposed: [{names: [a]}, {}]".into(), "exposed[1]", "empty match"),
+        ("exposed: [{names: []}]".into(), "exposed[0].names", "empty list"),
+        ("exposed: [{names: ['!a']}]".into(), "exposed[0].names[0]", "exclusions alone"),
+        ("exposed: [{roles: [root]}]".into(), "exposed[0].roles[0]", "trust-anchor"),
+        ("exposed: [{labels: {'a b': c}}]".into(), "exposed[0].labels", "label key"),
+        ("exposed: [{labels: {pki-contract/role: ca}}]".into(), "exposed[0].labels", "own output"),
+        ("engines: [{name: e, owner: a b}]".into(), "engines[0].owner", "label value"),
+        (entry("role: root"), "engines[0].secrets[0].role", "`credentials`"),
+        (entry("role: leaf, maxDuration: 90d"), "engines[0].secrets[0].maxDuration", "2160h"),
+        (entry("role: leaf, renewBefore: 130%"), "engines[0].secrets[0].renewBefore", "100%"),
+        (entry("role: leaf, signedBy: '*-ca'"), "engines[0].secrets[0].signedBy", "match.names"),
+        (
+            "certificates: [{allow: {ipAddresses: [10.0.0.0/33]}}]".into(),
+            "certificates[0].allow.ipAddresses[0]",
+            "CIDR",
+        ),
+        (
+            "certificates: [{allow: {usages: [serverAuth]}}]".into(),
+            "certificates[0].allow.usages[0]",
+            "server auth",
+        ),
+        (stamp("pki-contract/a: b"), "stamps[0].labels", "may not be stamped"),
+        (stamp(&format!("{TENANT}: 'true'")), "stamps[0].labels", "may not be stamped"),
+    ] {
+        let error = validate_settings(&yaml(&settings)).unwrap_err();
+        assert!(error.starts_with(&format!("{path}: ")) && error.contains(hint), "{settings}: {error}");
+    }
+}
+
+/// Users store settings. Add to this file, and never change what it already has.
+#[test]
+fn stored_settings_keep_working() {
+    for settings in ["null", "{}", "{exposed: null, rules: null}", include_str!("stored-settings.yaml")] {
+        assert_eq!(validate_settings(&yaml(settings)), Ok(()));
+    }
+}

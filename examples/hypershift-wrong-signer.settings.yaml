@@ -1,0 +1,5 @@
+presets:
+  - name: hypershift
+    namespaces: [clusters-*]
+# The example's certificate lasts one year, as HyperShift's do.
+rules: {expired: "off", renewal-due: "off"}
