@@ -7,6 +7,9 @@ mod contract;
 #[cfg(target_os = "wasi")]
 mod host;
 mod material;
+#[cfg(feature = "offline")]
+#[doc(hidden)]
+pub mod offline;
 mod resource;
 mod rules;
 mod verdict;
@@ -26,4 +29,28 @@ pub fn validate(payload: &[u8], now: i64) -> Vec<u8> {
 /// Checks settings in JSON. The error starts with the path of the field at fault.
 pub fn validate_settings(json: &str) -> Result<(), String> {
     contract::Contract::from_json(json).map(drop)
+}
+
+/// Entry points for the fuzz targets, which alone are built with `--cfg fuzzing`.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing {
+    use crate::material::{Budget, Verifier, load, scan::Allowance};
+
+    /// Whether the detector finds a key, and whether it gave up on some part.
+    pub fn detect(value: &[u8]) -> (bool, bool) {
+        let found = Allowance::new(650_000_000).scan(std::iter::once((0, value)));
+        (!found.keys.is_empty(), !found.sealed.is_empty())
+    }
+
+    /// Reads the text in each of the four ways, uses what loads, and returns each way's error.
+    pub fn load(text: &[u8]) -> [Option<&'static str>; 4] {
+        let (chain, key) = (load::chain(text), load::key(text));
+        if let Some((leaf, rest)) = chain.as_ref().ok().and_then(|chain| chain.all.split_first()) {
+            let _ = (leaf.issuer_name(), leaf.allows(1), leaf.has_weak_signature());
+            let _ = Verifier::default().chain(leaf, rest, &rest.last().into_iter().collect::<Vec<_>>());
+            let _ = key.as_ref().map(|(key, _)| key.belongs_to(leaf, &Budget::new(50_000_000)));
+        }
+        [chain.err(), load::pool(text).err(), load::anchor(text).err(), key.err()]
+    }
 }

@@ -90,6 +90,25 @@ pub fn bit_length(number: &[u8]) -> usize {
     number.first().map_or(0, |first| number.len() * 8 - first.leading_zeros() as usize)
 }
 
+/// The end of a public key's identity, which is enough to pair keys with certificates.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KeyId([u8; 32]);
+
+impl KeyId {
+    pub(super) fn of(identity: &[u8]) -> Option<Self> {
+        identity.last_chunk().copied().map(Self)
+    }
+}
+
+/// What a scan keeps of a certificate. Each page of memory that a request touches costs a fault.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub key: Option<KeyId>,
+    pub is_ca: bool,
+    pub claims_ca: bool,
+    pub not_after: i64,
+}
+
 #[derive(Default)]
 pub struct Certificate {
     der: Vec<u8>,
@@ -116,11 +135,13 @@ impl Certificate {
         Some(Self { der, ..parts })
     }
 
-    /// The certificate at the start of the bytes, whatever follows it.
-    pub fn parse_prefix(bytes: &[u8]) -> Option<Self> {
+    /// Sums up the certificate at the start of the bytes, whatever follows it.
+    pub fn summarise(bytes: &[u8]) -> Option<Summary> {
         let der = Der(bytes).take_whole(SEQUENCE)?;
-        let parts = Self::read(der)?;
-        Some(Self { der: der.to_vec(), ..parts })
+        let Self { key_info, issuer, subject, is_version_1, claims_ca, not_after, .. } = Self::read(der)?;
+        let key = PublicKey::parse(Der(der.get(key_info)?))?.identity().and_then(KeyId::of);
+        let is_ca = claims_ca || is_version_1 && der.get(issuer) == der.get(subject);
+        Some(Summary { key, is_ca, claims_ca, not_after })
     }
 
     fn read(der: &[u8]) -> Option<Self> {

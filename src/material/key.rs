@@ -6,7 +6,7 @@ use crypto_bigint::{BoxedUint, ConcatenatingMul};
 
 use super::certificate::{self, Curve, bit_length};
 use super::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
-use super::{Budget, Certificate, PublicKey, Sensitive};
+use super::{Budget, Certificate, KeyId, PublicKey, Sensitive};
 
 #[derive(Debug)]
 enum Numbers {
@@ -84,8 +84,12 @@ impl PrivateKey {
         p.len() + q.len() <= modulus.len() + 1 && number(p).concatenating_mul(&number(q)) == number(modulus)
     }
 
-    /// The public key as the file states it, else as derived. Enough for labels.
-    pub fn claimed_identity(&self, budget: &Budget) -> Option<&[u8]> {
+    pub fn id(&self, budget: &Budget) -> Option<KeyId> {
+        KeyId::of(self.claimed_identity(budget)?)
+    }
+
+    /// The public key as the file states it, else as derived.
+    fn claimed_identity(&self, budget: &Budget) -> Option<&[u8]> {
         match &self.numbers {
             Numbers::Rsa { modulus, .. } => Some(modulus),
             Numbers::Ec { claimed: Some(point), .. } => Some(point),

@@ -12,7 +12,7 @@ pub mod scan;
 mod signature;
 
 pub use budget::Budget;
-pub use certificate::{Certificate, PublicKey};
+pub use certificate::{Certificate, KeyId, PublicKey, Summary};
 pub use chain::{Chain, Verifier};
 pub use key::PrivateKey;
 

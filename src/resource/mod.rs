@@ -194,6 +194,15 @@ impl<'a> Resource<'a> {
         }
     }
 
+    #[cfg(feature = "offline")]
+    pub fn into_key_holder(self) -> KeyHolder<'a> {
+        let (name, labels) = match self.body {
+            Body::Certificate(spec) => (spec.secret_name, spec.secret_template.0.labels),
+            _ => (self.meta.name, self.meta.labels),
+        };
+        KeyHolder { name: name.0.into(), namespace: self.meta.namespace.0.into(), labels }
+    }
+
     pub fn data(&self) -> Option<&Secret<'a>> {
         let Body::Data(secret) = &self.body else { return None };
         Some(secret)

@@ -1,12 +1,12 @@
 //! A Secret's or a ConfigMap's data, decoded once and inspected on demand.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::{Fault, Pairs, Str};
 use crate::material::load::{self, Cause, Certificates};
 use crate::material::scan::{Allowance, Contents};
-use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Verifier, encoding};
+use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Summary, Verifier, encoding};
 
 /// `NAME.crt` and `NAME.key` fields beyond this many are searched for keys but not loaded.
 const MOST_SLOTS: usize = 1024;
@@ -22,7 +22,7 @@ pub struct Effort {
 
 impl Effort {
     /// The object under judgement.
-    pub const FULL: Self = Self { scan: 620_000_000, derive: 90_000_000 };
+    pub const FULL: Self = Self { scan: 650_000_000, derive: 90_000_000 };
     /// An old or looked-up object, which only gives context.
     pub const CONTEXT: Self = Self { scan: 100_000_000, derive: 25_000_000 };
 }
@@ -153,29 +153,21 @@ impl<'a> Secret<'a> {
     }
 
     /// Each certificate anywhere in the data whose key is there too, with the key's field.
-    pub fn certificates_with_key(
-        &self,
-        wanted: impl Fn(&Certificate) -> bool,
-    ) -> Vec<(&Field<'a>, &Certificate)> {
-        let contents = self.contents();
-        let mut certificates =
-            contents.certificates.iter().map(|(_, found)| found).filter(|found| wanted(found)).peekable();
-        if certificates.peek().is_none() {
+    pub fn certificates_with_key(&self, wanted: fn(&Summary) -> bool) -> Vec<(&Field<'a>, &Summary)> {
+        let Contents { keys, certificates, .. } = self.contents();
+        if !certificates.iter().any(wanted) {
             return Vec::new();
         }
-        let identities: BTreeSet<_> = (contents.keys.iter())
-            .filter_map(|key| Some((key.parsed.as_ref()?.claimed_identity(&self.arithmetic)?, key.value)))
-            .collect();
-        let with_key = certificates.filter_map(|certificate| {
-            let identity = certificate.public_key().identity()?;
-            let (_, at) = identities.range((identity, 0)..).next().filter(|(known, _)| *known == identity)?;
-            Some((self.fields.get(*at)?, certificate))
-        });
-        with_key.collect()
+        let mut fields = BTreeMap::new();
+        fields.extend(
+            keys.iter().rev().filter_map(|key| Some((key.parsed.as_ref()?.id(&self.arithmetic)?, key.value))),
+        );
+        let wanted = certificates.iter().filter(|found| wanted(found));
+        wanted.filter_map(|found| Some((self.fields.get(*fields.get(&found.key?)?)?, found))).collect()
     }
 
     /// A field that holds a CA's key: `ca.key`, or the key of a certificate that passes `is_ca`.
-    pub fn ca_key(&self, is_ca: fn(&Certificate) -> bool) -> Option<&Field<'a>> {
+    pub fn ca_key(&self, is_ca: fn(&Summary) -> bool) -> Option<&Field<'a>> {
         let named = self.field("ca.key").filter(|_| self.holds_key_in("ca.key"));
         named.or_else(|| self.certificates_with_key(is_ca).first().map(|(field, _)| *field))
     }

@@ -119,11 +119,7 @@ impl Definition<'_> {
 pub(super) fn check_definition(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     let definition: Definition = case.resource.parse_spec()?;
     let Secrets { exclude, include } = &*definition.secrets;
-    if include.iter().chain(exclude.iter()).map(|item| item.names().len().max(1)).sum::<usize>()
-        > grants::MOST_NAMES
-    {
-        return Err(Fault { field: "spec.secrets".into(), problem: grants::TOO_MANY_NAMES });
-    }
+    grants::limit_names(include.iter().chain(exclude.iter()).flat_map(Item::names), "spec.secrets")?;
     let kind = definition.kind();
     let context = Context { name: ANY_WORD, kind: &kind, namespace: ANY_WORD };
     // Only an exclusion without a selector is sure to hold, since the Secret's labels are not known here.

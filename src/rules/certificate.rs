@@ -9,6 +9,8 @@ use crate::resource::certificate::CertificateSpec;
 use crate::resource::distinguished_name::{self, COMMON_NAME};
 use crate::resource::{Fault, Str};
 
+/// Each name is tried against every glob, so their number is work.
+const MOST_NAMES: usize = 50_000;
 const DEFAULT_DURATION: Duration = Duration::hours(2160);
 /// cert-manager's usages that do not go into the extended key usage.
 const KEY_USAGES: [&str; 10] = [
@@ -110,6 +112,12 @@ pub(super) fn check(case: &Case, spec: &CertificateSpec, out: &mut Findings) -> 
         return Err(Fault {
             field: "spec.secretName".into(),
             problem: "is absent; name the Secret to write",
+        });
+    }
+    if spec.dns_names.len() + spec.uris.len() + spec.email_addresses.len() > MOST_NAMES {
+        return Err(Fault {
+            field: "spec".into(),
+            problem: "has over 50,000 names, too many to check; split it",
         });
     }
     let (asked, standing) = (Asked::new(spec, out), case.standing());

@@ -3,7 +3,6 @@
 use super::{Case, Findings, Quoted, anchor};
 use crate::contract::Standing;
 use crate::contract::schema::{CopyMark, OptIn, Role, Rule, Text};
-use crate::material::Certificate;
 use crate::resource::{Pairs, Secret};
 
 /// Regular expressions that match every namespace, once anchors and parentheses are dropped.
@@ -71,7 +70,7 @@ pub(super) fn check(case: &Case, secret: &Secret, standing: &Standing, out: &mut
     let any_key = || secret.fields.get(secret.contents().keys.first()?.value);
     let ca_key = || {
         secret
-            .ca_key(Certificate::is_ca)
+            .ca_key(|found| found.is_ca)
             .or_else(|| any_key().filter(|_| standing.known().role == Some(Role::Ca)))
     };
     check_opt_ins(case, "metadata.annotations", || any_key().is_some(), || ca_key().is_some(), out);

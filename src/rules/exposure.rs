@@ -88,13 +88,10 @@ pub fn forbidden_keys<'a>(
 fn holds_only_client_keys(secret: &Secret, kubeconfig: &[u8]) -> bool {
     let Some((keys, rest)) = cut_client_keys(kubeconfig) else { return false };
     let rest = secret.allowance.scan(std::iter::once((0, &*rest)));
-    let all = secret.contents().certificates.iter().map(|(_, certificate)| certificate);
     let is_client_key = |key: &PrivateKey| {
-        let identity = key.claimed_identity(&secret.arithmetic);
-        let mut own = all
-            .clone()
-            .filter(|certificate| identity.is_some() && certificate.public_key().identity() == identity);
-        own.clone().next().is_some() && !own.any(|certificate| certificate.claims_ca)
+        let id = key.id(&secret.arithmetic);
+        let own = secret.contents().certificates.iter().filter(|found| id.is_some() && found.key == id);
+        own.map(|found| found.claims_ca).max() == Some(false)
     };
     rest.keys.is_empty() && rest.sealed.is_empty() && keys.iter().all(is_client_key)
 }

@@ -17,9 +17,13 @@ struct PolicyRule<'a> {
     verbs: Items<Str<'a>>,
 }
 
-/// Each name is tried against the whole contract, so their number is work.
-pub(super) const MOST_NAMES: usize = 5000;
-pub(super) const TOO_MANY_NAMES: &str = "grants more than 5,000 Secrets by name, too many to check; split it";
+/// Each name is tried against the whole contract, so their length is work. This is some 20,000 of usual length.
+pub(super) fn limit_names<'a>(names: impl Iterator<Item = &'a Str<'a>>, field: &str) -> Result<(), Fault> {
+    if names.map(|name| name.len() + 16).sum::<usize>() <= 800_000 {
+        return Ok(());
+    }
+    Err(Fault { field: field.into(), problem: "names too many Secrets to check; split it" })
+}
 
 pub(super) fn check_role(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     if case.contract.tenant_roles(&case.subject()).is_empty() {
@@ -28,8 +32,9 @@ pub(super) fn check_role(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     let namespace = &*case.resource.meta.namespace;
     let covers =
         |list: &[Str], wanted: &[&str]| list.iter().any(|item| &**item == "*" || wanted.contains(&&**item));
-    let mut names = 0;
-    for (at, rule) in case.resource.parse_spec::<Vec<PolicyRule>>()?.iter().enumerate() {
+    let rules: Vec<PolicyRule> = case.resource.parse_spec()?;
+    limit_names(rules.iter().flat_map(|rule| rule.resource_names.iter()), "rules")?;
+    for (at, rule) in rules.iter().enumerate() {
         // A patch answers with the whole object, so it reads too.
         if !(covers(&rule.api_groups, &[""])
             && covers(&rule.resources, &["secrets"])
@@ -40,10 +45,6 @@ pub(super) fn check_role(case: &Case, out: &mut Findings) -> Result<(), Fault> {
         if rule.resource_names.is_empty() && covers(&rule.verbs, &["get", "list", "watch"]) {
             let message = "lets the tenant read every Secret in the namespace, CA keys included; list resourceNames, or drop the rule";
             out.add(Rule::GrantedAll, format_args!("rules[{at}]"), message);
-        }
-        names += rule.resource_names.len();
-        if names > MOST_NAMES {
-            return Err(Fault { field: "rules".into(), problem: TOO_MANY_NAMES });
         }
         for (number, name) in rule.resource_names.iter().enumerate() {
             let field = format_args!("rules[{at}].resourceNames[{number}]");

@@ -2,9 +2,8 @@
 
 use crate::contract::schema::{Action, Role, Rule};
 use crate::contract::{Contract, LABEL_PREFIX, Standing};
-use crate::material::Certificate;
 use crate::resource::certificate::{CERTIFICATE_NAME, NEXT_PRIVATE_KEY};
-use crate::resource::{Kind, Pairs, Resource, Secret, lineage};
+use crate::resource::{Kind, Pairs, Resource, Secret, Subject, lineage};
 use crate::rules::{self, Case, Date, Finding, RuleSet};
 
 const HELM_RELEASE: &str = "helm.sh/release.v1";
@@ -97,10 +96,6 @@ fn describe(case: &Case, labels: &mut Pairs) {
     let case = Case { labels, ..*case };
     let (subject, standing) = (case.subject(), case.standing());
     let engine = standing.listing.as_ref().map(|listing| listing.engine);
-    let is_cert_managers =
-        subject.annotations.get(CERTIFICATE_NAME).or(subject.labels.get(NEXT_PRIVATE_KEY)).is_some();
-    let owner =
-        engine.and_then(|engine| engine.owner.as_deref()).or(is_cert_managers.then_some("cert-manager"));
     let secret = case.resource.data();
     let values = [
         (
@@ -108,7 +103,7 @@ fn describe(case: &Case, labels: &mut Pairs) {
             secret.and_then(|secret| material(case.resource, secret, &standing)).map(String::from),
         ),
         ("pki-contract/expires", secret.and_then(expiry).map(|time| format!("{:#}", Date(time)))),
-        ("pki-contract/owner", owner.map(String::from)),
+        ("pki-contract/owner", owner(&subject, &standing).map(String::from)),
         ("pki-contract/tier", engine.and_then(|engine| engine.tier).map(|tier| tier.word().into())),
         ("pki-contract/role", standing.known().role.map(|role| role.word().into())),
     ];
@@ -117,10 +112,17 @@ fn describe(case: &Case, labels: &mut Pairs) {
     }
 }
 
-fn material(resource: &Resource, secret: &Secret, standing: &Standing) -> Option<&'static str> {
+pub fn owner<'a>(subject: &Subject, standing: &Standing<'a>) -> Option<&'a str> {
+    let is_cert_managers =
+        subject.annotations.get(CERTIFICATE_NAME).or(subject.labels.get(NEXT_PRIVATE_KEY)).is_some();
+    let listed = standing.listing.as_ref().and_then(|listing| listing.engine.owner.as_deref());
+    listed.or(is_cert_managers.then_some("cert-manager"))
+}
+
+pub fn material(resource: &Resource, secret: &Secret, standing: &Standing) -> Option<&'static str> {
     let contents = secret.contents();
     if !contents.keys.is_empty() {
-        let is_ca = standing.known().role == Some(Role::Ca) || secret.ca_key(Certificate::is_ca).is_some();
+        let is_ca = standing.known().role == Some(Role::Ca) || secret.ca_key(|found| found.is_ca).is_some();
         Some(if is_ca { "ca-key" } else { "private-key" })
     } else if !secret.annotation_contents(&resource.meta.annotations).keys.is_empty() {
         Some("private-key")
@@ -130,9 +132,8 @@ fn material(resource: &Resource, secret: &Secret, standing: &Standing) -> Option
 }
 
 /// An annotation may hold a certificate from before the last renewal, so only the data counts.
-fn expiry(secret: &Secret) -> Option<i64> {
+pub fn expiry(secret: &Secret) -> Option<i64> {
     let first_own =
         secret.certificates_with_key(|_| true).iter().map(|(_, certificate)| certificate.not_after).min();
-    first_own
-        .or_else(|| secret.contents().certificates.iter().map(|(_, certificate)| certificate.not_after).max())
+    first_own.or_else(|| secret.contents().certificates.iter().map(|certificate| certificate.not_after).max())
 }

@@ -1,6 +1,6 @@
 //! Findings and settings become an answer: allow or deny, warnings, and labels.
 
-mod labels;
+pub mod labels;
 mod leniency;
 pub mod wire;
 

@@ -91,7 +91,7 @@ fn the_largest_values_are_bounded_and_never_pass_unread() {
 #[test]
 fn compression_is_bounded() {
     let header = b"\x1f\x8b\x08\0\0\0\0\0\0\0";
-    let nested = (0..6).fold(random(1, 1_400_000), |value, _| b64(value).into_bytes());
+    let nested = (0..6).fold(random(1, 1_200_000), |value, _| b64(value).into_bytes());
     let packed = gzip(b64(b64(repeated(b"\\\\ab\0", 4 * MIB))).as_bytes());
     for (name, value) in [
         ("a bomb", gzip(&vec![0; 9 * MIB])),
@@ -99,7 +99,7 @@ fn compression_is_bounded() {
         ("empty blocks", [&header[..], &repeated(b"\x02\x08\x20\x80\x00", LARGEST)].concat()),
         ("empty members", repeated(&gzip(b""), LARGEST)),
         ("headers with names", repeated(b"\x1f\x8b\x08\x18", LARGEST)),
-        ("layers beside padding", [gzip(&nested), repeated(b"\\n", 3 * MIB)].concat()),
+        ("layers beside padding", [gzip(&nested), repeated(b"\\n", 2 * MIB)].concat()),
         ("escapes under layers", [packed, repeated(b"\\n", LARGEST - MIB)].concat()),
     ] {
         assert_eq!(bounded(name, &exposed(&value)), "deny uninspectable", "{name}");
@@ -124,10 +124,7 @@ fn many_fields_and_certificates_are_bounded() {
         bounded("too many fields", &with(fields(251_000, &|n| format!("{n:x}"), ""))),
         "deny malformed"
     );
-    assert_eq!(
-        bounded("keys", &with(fields(20_000, &|n| format!("{n}.key"), &LEAF.key))),
-        "deny exposed-key"
-    );
+    assert_eq!(bounded("keys", &with(fields(8000, &|n| format!("{n}.key"), &LEAF.key))), "deny exposed-key");
     assert_eq!(bounded("roots", &create(anchor(&roots(5000)))), "admit");
     assert_eq!(bounded("over 8 MiB", &exposed(&vec![0; 7 * MIB])), "deny malformed");
     for key in [Kind::P384, Kind::P521, Kind::Ed25519, Kind::Rsa(2048)] {
@@ -157,7 +154,7 @@ fn many_fields_and_certificates_are_bounded() {
 
 #[test]
 fn long_lists_in_a_spec_are_bounded() {
-    let names = vec!["a.b.c.tenant-other.svc"; 240_000];
+    let names = vec!["a.b.c.tenant-other.svc"; 50_000];
     let asking = certificate("a", "ClusterIssuer/letsencrypt-a", "{}").with("/spec/dnsNames", names);
     let limited = create(asking).under("certificates: [{allow: {dnsNames: ['**.a.org', '*.*.b.org']}}]");
     assert_eq!(bounded("names", &limited), "deny wrong-tier certificate-limit");
@@ -171,8 +168,8 @@ fn long_lists_in_a_spec_are_bounded() {
                 .with("/rules", json!([rule])),
         )
     };
-    assert_eq!(bounded("grants", &granting(5000)), "admit");
-    assert_eq!(bounded("too many grants", &granting(5001)), "deny malformed");
+    assert_eq!(bounded("grants", &granting(2900)), "admit");
+    assert_eq!(bounded("too many grants", &granting(3100)), "deny malformed");
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn karmada_needs_usable_etcd_credentials() {
         "an inline key": plane(json!({"keyData": b64(&LEAF.key)})) => "warn inline-key";
         "an inline certificate": plane(json!({"certData": b64(&LEAF.crt)})) => "admit";
         "a sound reference": naming().beside(&[&external("own")]) => "admit";
-        "a reference to a mismatch": naming().beside(&[&external("own").field("tls.key", &OTHER_CA.key)]) => "deny key-mismatch";
+        "a reference to a mismatch": naming().beside(&[&external("own").field("tls.key", &RSA_LEAF.key)]) => "deny key-mismatch";
         "that was mended a moment ago": naming().beside(&[&external("own")]).cached(&[&tls("own", &LEAF)]) => "admit";
         "a reference to nothing yet": naming().beside(&[]) => "admit";
         "a refused look-up": naming().forbidden() => "warn lookup-failed";

@@ -58,10 +58,11 @@ impl Scanner<'_> {
         let signature = |[a, b, c, _]: [_; 4]| {
             is(a, 0x1f) & is(b, 0x8b) & is(c, 8) | is(a, b'P') & is(b, b'K') & is(c, 3)
         };
+        let mut next_member = layer.has_start.then_some(0);
         while let Some(found) = lanes::find(bytes, at, signature) {
             self.spend(400)?;
             // Three bytes occur by chance in the middle of random data, so only a start can be corrupt.
-            let certain = found == 0 && layer.has_start;
+            let certain = Some(found) == next_member;
             let packed = from(bytes, found);
             let member = if packed.starts_with(GZIP) {
                 self.gzip(packed, layer, certain)?
@@ -69,6 +70,8 @@ impl Scanner<'_> {
                 self.zip(packed, layer, certain)?
             };
             at = member.map_or(found + 1, |(start, end)| cut(found + start, found + end));
+            // Another gzip member may follow the eight bytes of a trailer.
+            next_member = member.filter(|_| packed.starts_with(GZIP)).map(|_| at + 8);
         }
         Ok((kept > 0).then(|| {
             rest.extend_from_slice(from(bytes, kept));
@@ -81,13 +84,8 @@ impl Scanner<'_> {
         let (plain, used) = self.inflate(from(bytes, start))?;
         let end = used.map(|used| start + used);
         let end = end.filter(|end| little_endian(bytes, *end, 4) == Some(crc32fast::hash(&plain) as usize));
-        // A second member follows the first one's trailer directly.
-        let next = end.map(|end| from(bytes, end + 8)).filter(|next| next.starts_with(GZIP));
-        if end.is_none() && certain || next.is_some_and(|next| gzip_header(next).is_none()) {
-            self.seal(CORRUPT);
-        }
-        // What came out before an error may still hold a key, and that much is no chance signature.
-        if end.is_none() && plain.len() > 4096 && plain.is_ascii() {
+        // What came out before an error may still hold a key, and that much text is no chance signature.
+        if end.is_none() && (certain || plain.len() > 4096 && plain.is_ascii()) {
             self.seal(CORRUPT);
         }
         if end.is_some() || layer.depth < MOST_PACKED_LAYERS {
@@ -159,7 +157,7 @@ impl Scanner<'_> {
         let outcome = loop {
             let (status, used, made) = decompress(&mut state, from(packed, read), &mut plain, written, FLAGS);
             (read, written) = (read + used, written + made);
-            self.spend(50_000 + 12 * made + 130 * used)?;
+            self.spend(65_000 + 14 * made + 80 * used)?;
             if !self.allowance.inflated.spend(made) {
                 // Later values must not get to inflate the same amount again.
                 let _ = self.allowance.inflated.spend(self.allowance.inflated.left());

@@ -1,9 +1,11 @@
 //! Binary forms: DER at any offset, key stores, OpenSSH, OpenPGP, and text in UTF-16.
 
+use wide::u8x16;
+
 use super::lanes::{self, is, within};
-use super::{Layer, Scanned, Scanner};
+use super::{Layer, Scanned, Scanner, Sealed};
 use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
-use crate::material::{Certificate, PrivateKey, from};
+use crate::material::{Certificate, PrivateKey, from, until};
 
 /// PKCS#12 bag types end in 1 for a key, 2 for an encrypted key, and 5 for a symmetric secret.
 const BAG: &[u8] = b"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x0c\x0a\x01";
@@ -14,45 +16,60 @@ const SHORTEST_WIDE: usize = 8;
 
 impl Scanner<'_> {
     pub(super) fn binary(&mut self, bytes: &[u8], layer: Layer) -> Scanned {
-        self.spend(12 * bytes.len())?;
-        if java_store_has_key(bytes) {
-            self.key("a Java key store", None)?;
-        } else if is_openpgp_key(bytes) {
-            self.key("OpenPGP", None)?;
-        }
-        let candidate = |[a, b, c, d]: [_; 4]| {
+        self.spend(14 * bytes.len())?;
+        let candidate = |[a, b, c, d]: [u8x16; 4]| {
             let short =
                 is(c, INTEGER) & is(d, 1) | is(c, OID) & is(d, 11) | is(c, SEQUENCE) & !d.min(b).simd_eq(b);
+            let der = is(a, SEQUENCE) & (within(b, 0x80, 0x84) | short);
             let wide = is(b | d, 0) & within(a, 9, 126) & within(c, 9, 126);
-            is(a, SEQUENCE) & (within(b, 0x80, 0x84) | short) | wide | is(a, b'v') & is(b, b'1') & is(c, 0)
+            let java =
+                (a.simd_eq(c) & b.simd_eq(d)) & (is(a, 0xfe) & is(b, 0xed) | is(a, 0xce) & is(b, 0xce));
+            let openpgp = (within(a, 0x94, 0x95) | is(a, 0xc5)) & (within(c, 4, 6) | within(d, 4, 6));
+            der | wide | java | openpgp | is(a, b'v') & is(b, b'1') & is(c, 0)
         };
         let (mut at, mut narrowed) = (0, Vec::new());
         while let Some(found) = lanes::find(bytes, at, candidate) {
             self.spend(500)?;
             let rest = from(bytes, found);
-            at = found
-                + if rest.get(1) == Some(&0) {
+            let form = match rest {
+                [9..127, 0, 9..127, 0, ..] => {
                     let units = rest.chunks_exact(2).take_while(|unit| matches!(unit, [9..127, 0])).count();
                     self.spend(40 * units)?;
                     if units >= SHORTEST_WIDE {
                         // One more, for the last character of big-endian text.
                         narrowed.extend(rest.iter().step_by(2).take(units + 1));
                     }
-                    2 * units.max(1) - 1
-                } else if rest.starts_with(b"v1\0") {
-                    if bytes.get(..found).is_some_and(|before| before.ends_with(b"openssh-key-")) {
-                        self.key("OpenSSH", None)?;
-                    }
-                    1
-                } else {
-                    self.sequence(rest)?
-                };
+                    at = found + 2 * units - 1;
+                    continue;
+                }
+                [SEQUENCE, ..] => {
+                    at = found + self.sequence(rest)?;
+                    continue;
+                }
+                [b'v', ..] => until(bytes, found).ends_with(b"openssh-key-").then_some("OpenSSH"),
+                [0xfe | 0xce, ..] => self.java_store_has_key(rest)?.then_some("a Java key store"),
+                _ => is_openpgp_key(rest).then_some("OpenPGP"),
+            };
+            form.map_or(Ok(()), |form| self.key(form, None))?;
+            at = found + 1;
         }
         self.scan(narrowed.into(), layer.guessed())
     }
 
+    /// Walks a JKS or JCEKS store past its trusted certificates. Beyond a symmetric entry, whose
+    /// length only Java can tell, a private key is found by its DER.
+    fn java_store_has_key(&self, store: &[u8]) -> Result<bool, Sealed> {
+        let [_, _, _, _, 0, 0, 0, version @ 1..=2, ..] = *store else { return Ok(false) };
+        let mut entry = from(store, 12);
+        while let Some(next) = after_trusted_entry(entry, version) {
+            self.spend(200)?;
+            entry = next;
+        }
+        Ok(entry.starts_with(&[0, 0, 0, 1]))
+    }
+
     /// Looks at what may be a SEQUENCE, and returns how many bytes to pass over.
-    fn sequence(&mut self, bytes: &[u8]) -> Result<usize, super::Sealed> {
+    fn sequence(&mut self, bytes: &[u8]) -> Result<usize, Sealed> {
         let indefinite = || Some((0, bytes.strip_prefix(&[SEQUENCE, 0x80])?));
         let Some((length, body)) = Der(bytes).header(SEQUENCE).or_else(indefinite) else { return Ok(1) };
         let whole = Der(bytes).take_whole(SEQUENCE).map(<[u8]>::len);
@@ -74,7 +91,7 @@ impl Scanner<'_> {
             }
         } else if let Some(whole) = whole.filter(|_| is_signed(Der(body))) {
             self.spend(8_000 + 30 * whole)?;
-            self.found.certificates.extend(Certificate::parse_prefix(bytes).map(|found| (self.value, found)));
+            self.found.certificates.extend(Certificate::summarise(bytes));
         }
         Ok(1)
     }
@@ -118,28 +135,15 @@ fn key_form(length: usize, mut body: Der) -> Option<&'static str> {
     }
 }
 
-/// Walks a JKS or JCEKS store past its trusted certificates. Beyond a symmetric entry, whose length
-/// only Java can tell, a private key is found by its DER.
-fn java_store_has_key(bytes: &[u8]) -> bool {
+/// What follows a trusted certificate's entry in a Java store.
+fn after_trusted_entry(entry: &[u8], version: u8) -> Option<&[u8]> {
     fn skip_sized<const WIDTH: usize>(bytes: &[u8]) -> Option<&[u8]> {
         let (size, rest) = bytes.split_first_chunk::<WIDTH>()?;
         rest.get(size.iter().fold(0, |sum, byte| sum << 8 | usize::from(*byte))..)
     }
 
-    let ([0xfe, 0xed, 0xfe, 0xed, 0, 0, 0, version, ..] | [0xce, 0xce, 0xce, 0xce, 0, 0, 0, version, ..]) =
-        *bytes
-    else {
-        return false;
-    };
-    let after_certificate = |entry: &&'_ [u8]| -> Option<usize> {
-        let dated = skip_sized::<2>(entry.strip_prefix(&[0, 0, 0, 2])?)?.get(8..)?;
-        skip_sized::<4>(if version == 1 { dated } else { skip_sized::<2>(dated)? }).map(<[u8]>::len)
-    };
-    let mut entry = from(bytes, 12);
-    while let Some(left) = after_certificate(&entry) {
-        entry = from(entry, entry.len() - left);
-    }
-    entry.starts_with(&[0, 0, 0, 1])
+    let dated = skip_sized::<2>(entry.strip_prefix(&[0, 0, 0, 2])?)?.get(8..)?;
+    skip_sized::<4>(if version == 1 { dated } else { skip_sized::<2>(dated)? })
 }
 
 /// A secret-key packet (RFC 9580, tag 5) that is followed by a user ID or a signature.

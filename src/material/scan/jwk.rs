@@ -28,7 +28,9 @@ fn member_name(before: &[u8]) -> &[u8] {
 fn quoted_length(value: &[u8]) -> Option<usize> {
     let inside = value.strip_prefix(b"\"")?;
     let length = memchr::memchr(b'"', until(inside, 256))? + 2;
-    matches!(from(value, length).trim_ascii_start().first(), Some(b',' | b'}')).then_some(length)
+    let is_whole = matches!(from(value, length).trim_ascii_start().first(), Some(b',' | b'}'));
+    // Once unescaped, a JWK that was a string's content looks like a value itself.
+    (is_whole && !until(value, length).windows(3).any(|word| word == b"kty")).then_some(length)
 }
 
 pub fn has_private_part(text: &[u8]) -> bool {

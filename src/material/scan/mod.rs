@@ -13,7 +13,7 @@ mod text;
 
 use std::borrow::Cow;
 
-use super::{Budget, Certificate, PrivateKey, from, until};
+use super::{Budget, PrivateKey, Summary, from, until};
 
 const MOST_INFLATED: usize = 8 << 20;
 /// Bytes that the open layers may hold at once.
@@ -46,7 +46,7 @@ pub struct FoundKey {
 #[derive(Default)]
 pub struct Contents {
     pub keys: Vec<FoundKey>,
-    pub certificates: Vec<(usize, Certificate)>,
+    pub certificates: Vec<Summary>,
     pub sealed: Vec<(usize, Sealed)>,
 }
 

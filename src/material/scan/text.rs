@@ -1,6 +1,6 @@
 //! Keys that announce themselves in text: armour, PuTTY, age, NATS, WireGuard and JWK.
 
-use super::lanes::{self, is, lower};
+use super::lanes::{self, is, lower, within};
 use super::{Layer, Scanned, Scanner, jwk};
 use crate::material::{encoding, from, until};
 
@@ -31,7 +31,7 @@ impl Scanner<'_> {
                 | is(x, b'k') & is(y, b'e') & is(z, b'y') & is(a, b'-')
                 | is(a, b'K') & is(b, b'-') & is(c, b'I')
                 | is(a, b'S') & is(c, b'A')
-                | a.simd_eq(d) & (is(a, b':') | is(a, b' ')) & lanes::within(b, b'0', b'9')
+                | a.simd_eq(d) & (is(a, b':') | is(a, b' ')) & (within(b, b'0', b'9') | within(x, b'a', b'f'))
         };
         let (mut at, mut may_hold_jwk) = (0, false);
         while let Some(found) = lanes::find(text, at, candidate) {

@@ -1,4 +1,4 @@
-//! `xtask MODULE METADATA OUTPUT` does what `kwctl annotate` does: policy-server refuses a module
+//! `annotate MODULE METADATA OUTPUT` does what `kwctl annotate` does: policy-server refuses a module
 //! that lacks the metadata section.
 
 use std::error::Error;
@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .skip(1)
         .collect::<Vec<_>>()
         .try_into()
-        .map_err(|_| "usage: xtask MODULE METADATA OUTPUT")?;
+        .map_err(|_| "usage: annotate MODULE METADATA OUTPUT")?;
     let mut metadata: serde_json::Value = yaml_serde::from_str(&fs::read_to_string(metadata)?)?;
     metadata["protocolVersion"] = "v1".into();
     let mut wasm = fs::read(module)?;

@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|payload: &[u8]| {
+    pki_contract_fuzz::validate(payload);
+});

@@ -1,0 +1,181 @@
+//! The contract in words: the whole table, or where one object stands in it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Manifests, Place, Policy};
+use crate::contract::schema::{Engine, Entry, Globs, List, Match, Phase, Renewal};
+use crate::resource::{Kind, Resource};
+use crate::verdict::Judge;
+
+/// One entry of the ownership table. `-` stands for what is not given.
+#[derive(Debug, Serialize)]
+pub struct ContractRow {
+    /// A preset's name, or `settings`.
+    pub source: String,
+    pub engine: String,
+    pub owner: String,
+    pub tier: &'static str,
+    pub minted_by: &'static str,
+    pub role: &'static str,
+    pub matches: String,
+    pub terms: String,
+}
+
+#[derive(Debug)]
+pub struct Explanation {
+    pub place: Place,
+    pub lines: Vec<String>,
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let lists = [
+            ("name", &self.names),
+            ("namespace", &self.namespaces),
+            ("type", &self.types),
+            ("role", &self.roles),
+            ("issuer", &self.issuers),
+        ];
+        let mut parts: Vec<_> = lists
+            .iter()
+            .filter(|(_, globs)| globs.is_given())
+            .map(|(what, globs)| format!("{what} {}", globs.0))
+            .collect();
+        for (what, map) in [("label", &self.labels), ("annotation", &self.annotations)] {
+            parts.extend(map.0.iter().map(|(key, value)| format!("{what} {key}={value}")));
+        }
+        parts.extend(self.data_keys.iter().map(|keys| format!("data key {keys}")));
+        parts.extend(self.exposed.map(|exposed| if exposed { "exposed" } else { "not exposed" }.to_owned()));
+        f.write_str(&if parts.is_empty() { "any object".into() } else { parts.join("; ") })
+    }
+}
+
+fn scope(engine: &Engine, own: &Match) -> String {
+    if engine.scope.is_empty() { own.to_string() } else { format!("{own}; {}", engine.scope) }
+}
+
+/// An entry's terms, or an override's: the two have the same fields.
+macro_rules! terms {
+    ($terms:expr) => {{
+        let (terms, globs) = ($terms, |globs: &Globs| globs.0.to_string());
+        let renewal = |renewal| match renewal {
+            Renewal::Before(duration) => duration.to_string(),
+            Renewal::Share { per_million } => format!("{}%", per_million as f64 / 1e4),
+        };
+        let all = [
+            ("requires", terms.requires.as_ref().map(List::to_string)),
+            ("usages", terms.usages.as_ref().map(List::to_string)),
+            ("maxDuration", terms.max_duration.map(|duration| duration.to_string())),
+            ("renewBefore", terms.renew_before.map(renewal)),
+            ("issuerNames", terms.issuer_names.as_ref().map(globs)),
+            ("signedBy", terms.signed_by.as_ref().map(|names| List::Owned(names.to_vec()).to_string())),
+            ("writers", terms.writers.as_ref().map(globs)),
+            ("verifyChain", terms.verify_chain.map(|on| on.to_string())),
+            ("createOnce", terms.create_once.map(|on| on.to_string())),
+            ("extraKeys", terms.extra_keys.as_ref().map(globs)),
+            ("exposableKubeconfigs", terms.exposable_kubeconfigs.as_ref().map(globs)),
+        ];
+        all.into_iter()
+            .filter_map(|(name, value)| Some(format!("{name} {}", value?)))
+            .collect::<Vec<_>>()
+            .join("; ")
+    }};
+}
+
+fn entry_terms(engine: &Engine, entry: &Entry) -> String {
+    let writers = entry.writers.clone().or_else(|| Some(engine.writers.clone()).filter(Globs::is_given));
+    terms!(&Entry { writers, ..entry.clone() })
+}
+
+impl Policy {
+    /// The effective ownership table, in the order of the settings.
+    pub fn contract(&self) -> Vec<ContractRow> {
+        let mut rows = Vec::new();
+        for (source, engine) in self.0.engines("") {
+            let limit = source
+                .preset
+                .filter(|preset| preset.namespaces.is_given())
+                .map(|preset| format!("; namespace {}", preset.namespaces.0));
+            let row = |role, own: &Match, terms| ContractRow {
+                source: source.preset.map_or("settings".into(), |preset| preset.name.to_string()),
+                engine: engine.name.to_string(),
+                owner: engine.owner.as_deref().unwrap_or("-").into(),
+                tier: engine.tier.map_or("-", |tier| tier.word()),
+                minted_by: engine.minted_by.map_or("-", |minter| minter.word()),
+                role,
+                matches: scope(engine, own) + limit.as_deref().unwrap_or_default(),
+                terms,
+            };
+            for entry in engine.secrets.iter() {
+                let (mut entry, mut conditional) = (entry.clone(), String::new());
+                let role = entry.role.word();
+                for change in source.overrides().iter().filter(|change| change.scope.roles.admits(role)) {
+                    if (Match { roles: Globs::default(), ..change.scope.clone() }).is_empty() {
+                        entry.apply(change);
+                    } else {
+                        conditional += &format!(" [where {}: {}]", change.scope, terms!(change));
+                    }
+                }
+                rows.push(row(role, &entry.scope, entry_terms(engine, &entry) + &conditional));
+            }
+            rows.extend(engine.config_maps.iter().map(|item| row("ConfigMap", item, "holds no key".into())));
+        }
+        rows
+    }
+
+    /// For each Secret and Certificate: its entry, and why it is or is not exposed.
+    pub fn explain(&self, manifests: &Manifests) -> Vec<Explanation> {
+        let documents = manifests
+            .documents
+            .iter()
+            .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
+        let explained = documents.map(|document| {
+            let lines = match Judge::parse(&document.write()) {
+                Ok(resource) => self.reasons(&resource),
+                Err(fault) => {
+                    vec![format!("malformed: {} {}", crate::rules::Quoted(&fault.field), fault.problem)]
+                }
+            };
+            Explanation { place: document.place.clone(), lines }
+        });
+        explained.collect()
+    }
+
+    fn reasons(&self, resource: &Resource) -> Vec<String> {
+        let case = Judge { contract: &self.0, phase: Phase::All, now: 0, cluster: None }.case(resource);
+        let (subject, standing) = (case.subject(), case.standing());
+        let mut lines = Vec::new();
+        if resource.kind == Kind::Certificate {
+            lines.push(format!("judged as the Secret {} that it will write", subject.name));
+        }
+        match &standing.listing {
+            None => lines.push("entry: none matches".into()),
+            Some(listing) => {
+                let (engine, entry) = (listing.engine, &*listing.entry);
+                let owner =
+                    engine.owner.as_ref().map(|owner| format!(", owned by {owner}")).unwrap_or_default();
+                lines.push(format!("entry: {} of the engine {}{owner}", entry.role, engine.name));
+                lines.push(format!("  by {}", scope(engine, &entry.scope)));
+                lines.extend(
+                    Some(entry_terms(engine, entry))
+                        .filter(|terms| !terms.is_empty())
+                        .map(|terms| format!("  terms: {terms}")),
+                );
+            }
+        }
+        if standing.exposure.is_empty() {
+            let anchor =
+                if standing.is_anchor() { ", though as a trust anchor it may hold no key" } else { "" };
+            lines.push(format!("not exposed{anchor}: no item of `exposed` matches"));
+            lines.extend(
+                self.0.all(subject.namespace, |terms| &terms.exposed).map(|item| format!("  not {item}")),
+            );
+        } else {
+            lines.push("exposed: someone less trusted receives it whole".into());
+            lines.extend(standing.exposure.iter().map(|item| format!("  by {item}")));
+        }
+        lines
+    }
+}

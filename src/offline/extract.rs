@@ -1,0 +1,60 @@
+//! A key-bearing CA Secret to the key-free trust anchor of its release.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use pem::{EncodeConfig, LineEnding, Pem};
+
+use super::{Manifests, Policy};
+use crate::contract::LABEL_PREFIX;
+use crate::resource::{Kind, Reading, is_subdomain};
+use crate::rules::Quoted;
+use crate::verdict::Judge;
+
+impl Manifests {
+    /// The manifest of `RELEASE.tenant-ca`, from the one Secret read. It is built from the parsed
+    /// certificates alone, and is returned only if the default contract would admit it.
+    pub fn extract(&self, release: &str, key: &str, now: i64) -> Result<String, String> {
+        let secrets: Vec<_> =
+            self.documents.iter().filter(|document| document.kind == Kind::Secret).collect();
+        let [source] = secrets[..] else {
+            return Err(format!("the input has {} Secrets; give exactly one", secrets.len()));
+        };
+        let (name, namespace) = (format!("{release}.tenant-ca"), &source.place.namespace);
+        if !is_subdomain(&name) || !is_subdomain(namespace) {
+            return Err("the release or the namespace is not a name that Kubernetes would take".into());
+        }
+        let resource = Judge::parse(&source.write())
+            .map_err(|fault| format!("{}: {}", Quoted(&fault.field), fault.problem))?;
+        let refuse = |cause: &str| format!("data.{}: {cause}", Quoted(key));
+        let loaded = resource
+            .data()
+            .and_then(|secret| Some((secret, secret.certificates(secret.field(key)?, Reading::Anchor)?)));
+        let (secret, loaded) =
+            loaded.ok_or_else(|| refuse("is absent or empty; name the CA certificate's field with --key"))?;
+        if secret.holds_key_in(key) {
+            return Err(refuse("holds a private key; name a field that holds only certificates"));
+        }
+        let blocks: Vec<_> =
+            loaded.map_err(refuse)?.all.iter().map(|found| Pem::new("CERTIFICATE", found.der())).collect();
+        let config = EncodeConfig::new().set_line_ending(LineEnding::LF);
+        let data = BASE64_STANDARD
+            .encode(blocks.iter().map(|block| pem::encode_config(block, config)).collect::<String>());
+        let namespace =
+            if source.names_namespace { format!("  namespace: \"{namespace}\"\n") } else { String::new() };
+        let manifest = |labels: &str| {
+            format!(
+                "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {name}\n{namespace}{labels}type: Opaque\ndata:\n  ca.crt: {data}\n"
+            )
+        };
+
+        let mut anchor = Manifests::new(&source.place.namespace);
+        anchor.read("", manifest("").into_bytes());
+        let checked =
+            Policy::new(b"")?.check(&anchor, now, &|| {}).pop().ok_or("the anchor could not be checked")?;
+        if let Some(denial) = checked.findings.iter().find(|finding| finding.action == "deny") {
+            return Err(refuse(&denial.message));
+        }
+        let stamps = checked.labels.iter().filter(|(key, _)| !key.starts_with(LABEL_PREFIX));
+        let stamps = stamps.filter_map(|(key, value)| Some(format!("    {key}: \"{}\"\n", value.as_ref()?)));
+        Ok(manifest(&format!("  labels:\n{}", stamps.collect::<String>())))
+    }
+}

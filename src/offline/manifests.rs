@@ -1,0 +1,316 @@
+//! Files as people save them, to the objects in them.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::yaml::{self, Broken};
+use crate::resource::Kind;
+use crate::resource::json::Members;
+use crate::verdict::Write;
+
+/// Lists within Lists are rare, and each level is read once more.
+const DEEPEST_LIST: usize = 8;
+
+/// Which object, and where it starts.
+#[derive(Clone, Debug, Serialize)]
+pub struct Place {
+    pub kind: &'static str,
+    pub namespace: String,
+    pub name: String,
+    #[serde(serialize_with = "as_str")]
+    pub file: Arc<str>,
+    pub line: usize,
+}
+
+fn as_str<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(text)
+}
+
+/// A part of a file that could not be read. It quotes nothing.
+#[derive(Debug, Serialize)]
+pub struct Unreadable {
+    pub file: String,
+    pub line: usize,
+    pub problem: &'static str,
+}
+
+pub(super) struct Document {
+    pub place: Place,
+    pub kind: Kind,
+    pub json: String,
+    pub names_namespace: bool,
+    /// From an AdmissionReview.
+    old: Option<String>,
+    user: String,
+}
+
+impl Document {
+    pub fn write(&self) -> Write<'_> {
+        let Self { place, kind, json, old, user, .. } = self;
+        Write {
+            kind: *kind,
+            namespace: &place.namespace,
+            name: &place.name,
+            object: json,
+            old: old.as_deref(),
+            user,
+            request: json,
+        }
+    }
+}
+
+/// The objects read so far.
+#[derive(Default)]
+pub struct Manifests {
+    namespace: String,
+    pub(super) documents: Vec<Document>,
+    /// Objects of kinds that no rule reads.
+    pub others: usize,
+    pub unreadable: Vec<Unreadable>,
+}
+
+impl Manifests {
+    /// `namespace` is for objects that name none.
+    pub fn new(namespace: &str) -> Self {
+        Self { namespace: namespace.into(), ..Self::default() }
+    }
+
+    /// Objects of the kinds that rules judge or look up.
+    pub fn known(&self) -> usize {
+        self.documents.len()
+    }
+
+    /// Objects that were given the default namespace.
+    pub fn without_namespace(&self) -> usize {
+        self.documents
+            .iter()
+            .filter(|document| document.kind.is_namespaced() && !document.names_namespace)
+            .count()
+    }
+
+    /// Adds a file of YAML or JSON. A broken document is noted, and the others are still read.
+    pub fn read(&mut self, file: &str, bytes: Vec<u8>) {
+        let Some(text) = decode(&bytes) else {
+            return self.unreadable.push(Unreadable {
+                file: file.into(),
+                line: 1,
+                problem: "is not text; give YAML or JSON",
+            });
+        };
+        drop(bytes);
+        let file = Arc::from(file);
+        let read = |(line, part)| {
+            Reader { found: Self::new(&self.namespace), file: &file, line, rest: "" }.read(part)
+        };
+        for found in split(&text).into_par_iter().map(read).collect::<Vec<_>>() {
+            self.documents.extend(found.documents);
+            self.unreadable.extend(found.unreadable);
+            self.others += found.others;
+        }
+    }
+}
+
+/// UTF-8 or UTF-16, with or without a byte-order mark, to text with plain line ends.
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
+    };
+    let mut text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => wide(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => wide(u16::from_be_bytes),
+        _ => simdutf8::basic::from_utf8(bytes)
+            .map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned),
+    };
+    // Concatenated files have a mark at the start of each, and DOS ends a file with Control-Z.
+    for (old, new) in [("\r\n", "\n"), ("\r", "\n"), ("\u{feff}", ""), ("\u{1a}", "")] {
+        if memchr::memmem::find(text.as_bytes(), old.as_bytes()).is_some() {
+            text = text.replace(old, new);
+        }
+    }
+    (!text.contains('\0')).then_some(text)
+}
+
+/// YAML's documents, each with its first line. `---` at the start of a line always begins one.
+fn split(text: &str) -> Vec<(usize, &str)> {
+    let is_marker = |at: &usize| text.as_bytes().get(at + 3).is_none_or(u8::is_ascii_whitespace);
+    let ends = memchr::memmem::find_iter(text.as_bytes(), b"\n---")
+        .map(|at| at + 1)
+        .filter(is_marker)
+        .chain([text.len()]);
+    let (mut start, mut line) = (0, 1);
+    let parts = ends.map(|end| {
+        let part = text.get(std::mem::replace(&mut start, end)..end).unwrap_or_default();
+        let next = line + newlines(part);
+        (std::mem::replace(&mut line, next), part)
+    });
+    // A directive belongs to the document after it, which is read without.
+    parts
+        .filter(|(_, part)| !part.lines().all(|line| line.is_empty() || line.starts_with(['%', '#'])))
+        .collect()
+}
+
+fn newlines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// A JSON object's members. Other kinds may have anything under any name, so nothing is demanded.
+#[derive(Default)]
+struct Lenient<'a>(Vec<(crate::resource::Str<'a>, &'a RawValue)>);
+
+impl<'a> Lenient<'a> {
+    fn new(raw: Option<&'a RawValue>) -> Self {
+        raw.and_then(|raw| serde_json::from_str::<Members<_>>(raw.get()).ok())
+            .map(|members| Self(members.0))
+            .unwrap_or_default()
+    }
+
+    fn raw(&self, name: &str) -> Option<&'a RawValue> {
+        self.0
+            .iter()
+            .rfind(|(known, _)| &**known == name)
+            .map(|(_, raw)| *raw)
+            .filter(|raw| raw.get() != "null")
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        serde_json::from_str(self.raw(name)?.get()).ok().filter(|text: &String| !text.is_empty())
+    }
+}
+
+struct Reader<'a> {
+    found: Manifests,
+    file: &'a Arc<str>,
+    /// The line on which `rest` starts.
+    line: usize,
+    rest: &'a str,
+}
+
+/// The values of a JSON stream up to an error, and the error.
+fn values(json: &str) -> (Vec<&RawValue>, Option<Broken>) {
+    let mut broken = None;
+    let stream = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
+    let cause = "is not valid JSON; check the commas, quotes and brackets near this line";
+    let values =
+        stream.map_while(|value| value.map_err(|error| broken = Some((error.line(), cause))).ok()).collect();
+    (values, broken)
+}
+
+impl Reader<'_> {
+    fn read(self, part: &str) -> Manifests {
+        let looks_like_json = part.trim_start().starts_with(['{', '[']);
+        let (mut json, (mut found, mut broken)) =
+            (part, if looks_like_json { values(part) } else { Default::default() });
+        let converted = (!looks_like_json || broken.is_some()).then(|| yaml::to_json(part));
+        match &converted {
+            Some(Ok(converted)) => (json, (found, broken)) = (converted, values(converted)),
+            Some(Err(error)) => broken = broken.or(Some(*error)),
+            None => {}
+        }
+        let first_line = self.line;
+        let mut reader = Reader { rest: json, ..self };
+        found.into_iter().for_each(|value| reader.value(value, (None, None), 0));
+        if let Some((line, problem)) = broken {
+            reader.unreadable(first_line + line.saturating_sub(1), problem);
+        }
+        reader.found
+    }
+
+    fn unreadable(&mut self, line: usize, problem: &'static str) {
+        self.found.unreadable.push(Unreadable { file: self.file.to_string(), line, problem });
+    }
+
+    fn advance_to(&mut self, value: &RawValue) {
+        let offset = value.get().as_ptr().addr().wrapping_sub(self.rest.as_ptr().addr());
+        if let Some((passed, rest)) = self.rest.split_at_checked(offset) {
+            (self.line, self.rest) = (self.line + newlines(passed), rest);
+        }
+    }
+
+    /// The items of a `SecretList` inherit its version and kind.
+    fn value(&mut self, value: &RawValue, inherited: (Option<&str>, Option<&str>), depth: usize) {
+        self.advance_to(value);
+        let object = Lenient::new(Some(value));
+        let (version, kind) = (object.text("apiVersion"), object.text("kind"));
+        let (version, kind) = (version.as_deref().or(inherited.0), kind.as_deref().or(inherited.1));
+        let items = if value.get().starts_with('[') {
+            Some(value)
+        } else {
+            object.raw("items").filter(|_| kind.is_none_or(|kind| kind.ends_with("List")))
+        };
+        if let Some(items) = items.and_then(|items| serde_json::from_str::<Vec<&RawValue>>(items.get()).ok())
+        {
+            if depth == DEEPEST_LIST {
+                return self.unreadable(self.line, "has Lists nested too deeply");
+            }
+            let kind = kind.and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
+            return items
+                .into_iter()
+                .for_each(|item| self.value(item, (version.filter(|_| kind.is_some()), kind), depth + 1));
+        }
+        match kind {
+            Some("AdmissionReview") => self.review(&Lenient::new(object.raw("request"))),
+            Some(kind) => drop(self.object(value, &object, version, kind, None)),
+            // A file cut short loses `kind`, which kubectl prints after `data` and `items`.
+            None if object.raw("apiVersion").is_some()
+                && object.raw("data").or(object.raw("metadata")).is_some() =>
+            {
+                self.unreadable(self.line, "has an object with no kind; is the file cut short?");
+            }
+            None => {}
+        }
+    }
+
+    fn review(&mut self, request: &Lenient) {
+        let Some(raw) = request.raw("object").filter(|_| request.text("subResource").is_none()) else {
+            return;
+        };
+        let object = Lenient::new(Some(raw));
+        let kind = object.text("kind").unwrap_or_default();
+        if let Some(document) =
+            self.object(raw, &object, object.text("apiVersion").as_deref(), &kind, request.text("namespace"))
+        {
+            document.old = request.raw("oldObject").map(|old| old.get().to_owned());
+            document.user = Lenient::new(request.raw("userInfo")).text("username").unwrap_or_default();
+        }
+    }
+
+    fn object(
+        &mut self,
+        raw: &RawValue,
+        object: &Lenient,
+        version: Option<&str>,
+        kind: &str,
+        namespace: Option<String>,
+    ) -> Option<&mut Document> {
+        let group = version.and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
+        let Some(kind) = Kind::find(group, kind) else {
+            match version {
+                Some(_) => self.found.others += 1,
+                None => self.unreadable(self.line, "has an object with no apiVersion; add it"),
+            }
+            return None;
+        };
+        let meta = Lenient::new(object.raw("metadata"));
+        let namespace = meta.text("namespace").or(namespace);
+        let names_namespace = namespace.is_some();
+        let namespace = if kind.is_namespaced() {
+            namespace.unwrap_or_else(|| self.found.namespace.clone())
+        } else {
+            String::new()
+        };
+        let name = meta.text("name").or_else(|| meta.text("generateName")).unwrap_or_default();
+        let place = Place { kind: kind.name(), namespace, name, file: self.file.clone(), line: self.line };
+        self.found.documents.push(Document {
+            place,
+            kind,
+            json: raw.get().into(),
+            names_namespace,
+            old: None,
+            user: String::new(),
+        });
+        self.found.documents.last_mut()
+    }
+}

@@ -1,0 +1,50 @@
+//! Judges manifests from files, as the command line and the web page do. It serves those two, which
+//! are released with this crate, and is not part of the crate's stable API.
+
+mod check;
+mod explain;
+mod extract;
+mod inventory;
+mod manifests;
+mod yaml;
+
+pub use check::{Checked, Reported};
+pub use explain::{ContractRow, Explanation};
+pub use inventory::{Holding, mermaid};
+pub use manifests::{Manifests, Place, Unreadable, decode};
+
+use crate::contract::Contract;
+use crate::contract::schema::Rule;
+
+/// Settings that passed validation.
+pub struct Policy(Contract);
+
+impl Policy {
+    /// Reads a settings file in YAML or JSON. An empty one gives the defaults.
+    pub fn new(settings: &[u8]) -> Result<Self, String> {
+        let text = decode(settings).ok_or("is not text")?;
+        let json = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+            Ok(_) => text,
+            Err(_) => yaml::to_json(&text).map_err(|(line, problem)| format!("line {line}: {problem}"))?,
+        };
+        let json = json.trim().trim_end_matches("null").trim_start_matches("null").trim();
+        Contract::from_json(if json.is_empty() { "{}" } else { json }).map(Self)
+    }
+}
+
+/// Each rule's name and meaning.
+pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
+    Rule::ALL.iter().map(|rule| (rule.word(), rule.meaning()))
+}
+
+/// Text from an object, made safe for a terminal: no control, invisible or reordering characters.
+pub fn printable(text: &str) -> String {
+    let escape = |c: char| {
+        if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() {
+            c.to_string()
+        } else {
+            c.escape_default().to_string()
+        }
+    };
+    text.chars().map(escape).collect()
+}
