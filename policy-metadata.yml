@@ -27,7 +27,6 @@ annotations:
   io.kubewarden.policy.title: pki-contract
   io.kubewarden.policy.version: 0.1.0
   io.kubewarden.policy.description: Keeps private keys away from tenants and enforces who owns each PKI
-  io.kubewarden.policy.author: The pki-contract maintainers
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Secrets
   io.kubewarden.policy.severity: critical

@@ -6,6 +6,7 @@ pub mod host;
 pub mod metered;
 pub mod objects;
 pub mod pki;
+pub mod process;
 pub mod server;
 pub mod workloads;
 
@@ -14,6 +15,14 @@ use std::path::{Path, PathBuf};
 /// A path in the checkout.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+/// The command line, which is built into the same folder as this program.
+pub fn cli_path() -> PathBuf {
+    let own = std::env::current_exe().expect("a path");
+    let found =
+        own.ancestors().skip(1).take(2).map(|folder| folder.join("pki-contract")).find(|path| path.is_file());
+    found.expect("the command line is not built; run `cargo build -p pki-contract-cli`")
 }
 
 pub fn module_path() -> PathBuf {

@@ -276,6 +276,9 @@ impl<'a> Spec<'a> {
             issuer.map_or((&private, &name), |issuer| (&issuer.private, &issuer.name));
         let extension = |id: &str, value: &[u8]| sequence(&[&oid(id), &der(4, &[&sequence(&[value])])]);
         let mut extensions = extension("2.5.29.19", if self.is_ca { &[1, 1, 0xff] } else { &[] });
+        if !self.is_ca {
+            extensions.extend(extension("2.5.29.17", &[0x87, 4, 127, 0, 0, 1]));
+        }
         if !self.usages.is_empty() {
             let usages: Vec<u8> =
                 self.usages.iter().flat_map(|usage| oid(&format!("1.3.6.1.5.5.7.3.{usage}"))).collect();

@@ -1,92 +1,41 @@
 //! The real policy-server, from PATH, on loopback.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::net::TcpStream;
+use std::path::Path;
 use std::time::Duration;
-use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-pub struct PolicyServer {
-    process: Child,
-    port: u16,
-    _folder: tempfile::TempDir,
-}
+use crate::process::{Daemon, free_port, program};
 
-fn free_port() -> io::Result<u16> {
-    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
-}
+pub struct PolicyServer(pub Daemon);
 
 impl PolicyServer {
-    /// Serves `gate` and `labeller`, and the other policies given.
-    pub fn start(mut policies: Value) -> io::Result<Self> {
-        let (folder, port) = (tempfile::tempdir()?, free_port()?);
+    /// Serves `gate` and `labeller`, and the other policies given, over plain HTTP and with no cluster.
+    pub fn standalone(folder: &Path, mut policies: Value) -> io::Result<Self> {
         let module = format!("file://{}", crate::module_path().display());
         policies["gate"] = json!({"module": module, "settings": {"phase": "validate"}});
         policies["labeller"] =
             json!({"module": module, "allowedToMutate": true, "settings": {"phase": "mutate"}});
-        fs::write(folder.path().join("policies.yml"), policies.to_string())?;
-        // Without a trust file it calls Sigstore as it starts.
-        fs::write(folder.path().join("trust.json"), "{}")?;
-        let process = Command::new("policy-server")
-            .args([
-                "--addr",
-                "127.0.0.1",
-                "--port",
-                &port.to_string(),
-                "--readiness-probe-port",
-                &free_port()?.to_string(),
-            ])
-            .args([
-                "--policies",
-                "policies.yml",
-                "--sigstore-trust-config",
-                "trust.json",
-                "--log-level",
-                "error",
-            ])
-            .arg("--ignore-kubernetes-connection-failure")
-            .current_dir(folder.path())
-            .env("KUBECONFIG", folder.path().join("none"))
-            .env_remove("KUBERNETES_SERVICE_HOST")
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .map_err(|error| {
-                io::Error::new(error.kind(), format!("policy-server is not on PATH ({error})"))
-            })?;
-        let mut server = Self { process, port, _folder: folder };
-        for _ in 0..1200 {
-            if server.connect().is_ok() {
-                return Ok(server);
-            } else if server.process.try_wait()?.is_some() {
-                break;
-            }
-            thread::sleep(Duration::from_millis(100));
-        }
-        Err(io::Error::other("policy-server did not start"))
+        Self::start(folder, free_port(), &policies, "--ignore-kubernetes-connection-failure")
+    }
+
+    /// It runs in the folder, and takes its cluster from the file `kubeconfig` there.
+    pub fn start(folder: &Path, port: u16, policies: &Value, options: &str) -> io::Result<Self> {
+        std::fs::write(folder.join("policies.yml"), policies.to_string())?;
+        let common =
+            "--addr 127.0.0.1 --policies policies.yml --sigstore-trust-config trust.json --log-level warn";
+        let line =
+            format!("policy-server {common} --port {port} --readiness-probe-port {} {options}", free_port());
+        Daemon::start(program(folder, &line), port).map(Self)
     }
 
     pub fn connect(&self) -> io::Result<Client> {
-        let stream = TcpStream::connect(("127.0.0.1", self.port))?;
+        let stream = TcpStream::connect(("127.0.0.1", self.0.port))?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(Duration::from_secs(30)))?;
         Ok(Client(BufReader::new(stream)))
-    }
-
-    /// Resident memory in KiB.
-    pub fn memory(&self) -> io::Result<u64> {
-        let output =
-            Command::new("ps").args(["-o", "rss=", "-p", &self.process.id().to_string()]).output()?;
-        String::from_utf8_lossy(&output.stdout).trim().parse().map_err(io::Error::other)
-    }
-}
-
-impl Drop for PolicyServer {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
 

@@ -69,17 +69,19 @@ fn growth() {
 }
 
 fn latency() -> Result<(), Box<dyn Error>> {
-    let floor = tempfile::NamedTempFile::new()?;
+    let folder = tempfile::tempdir()?;
+    let floor = folder.path().join("floor.wasm");
     std::fs::write(&floor, wat::parse_str(FLOOR)?)?;
-    let server =
-        match PolicyServer::start(json!({"floor": {"module": format!("file://{}", floor.path().display())}}))
-        {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                println!("\nSKIPPED: latency, because {error}");
-                return Ok(());
-            }
-            server => server?,
-        };
+    let server = match PolicyServer::standalone(
+        folder.path(),
+        json!({"floor": {"module": format!("file://{}", floor.display())}}),
+    ) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            println!("\nSKIPPED: latency, because {error}");
+            return Ok(());
+        }
+        server => server?,
+    };
     let mut client = server.connect()?;
     println!("\n| Request | Floor, ms | Labeller, ms | Gate, ms | Gate / floor |\n|---|--:|--:|--:|--:|");
     for (name, object) in typical() {

@@ -5,6 +5,7 @@ use std::{io, thread};
 
 use pki_contract_e2e::containers::{harmless_forms, key_forms};
 use pki_contract_e2e::objects::{Edit, secret};
+use pki_contract_e2e::process;
 use pki_contract_e2e::server::{PolicyServer, post};
 use pki_contract_e2e::workloads::typical;
 use serde_json::{Value, json};
@@ -36,7 +37,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let requests: Vec<_> = objects
         .flat_map(|(object, code)| [(post("gate", &object), code), (post("labeller", &object), Value::Null)])
         .collect();
-    let server = PolicyServer::start(json!({}))?;
+    let folder = tempfile::tempdir()?;
+    let server = PolicyServer::standalone(folder.path(), json!({}))?;
     let (mut wrong, mut memory) = (0, Vec::new());
     for round in 0..ROUNDS {
         wrong += thread::scope(|scope| {
@@ -49,7 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .map(|client| client.join().expect("no client panics"))
                 .sum::<io::Result<usize>>()
         })?;
-        memory.push(server.memory()? >> 10);
+        memory.push(process::memory(server.0.id(), "VmRSS").ok_or("policy-server has ended")?);
         println!(
             "{} requests, {wrong} wrong, {} MiB resident",
             (round + 1) * CLIENTS * PER_CLIENT_AND_ROUND as u64,
