@@ -7,7 +7,7 @@
 version: 0.1.0
 name: pki-contract
 displayName: PKI contract
-createdAt: 2026-12-25T07:41:17.847316459Z
+createdAt: 2026-12-25T07:49:04.161410065Z
 description: Keeps private keys away from tenants and enforces who owns each PKI
 license: Apache-2.0
 homeURL: https://source.example/pki-contract
