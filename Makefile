@@ -71,7 +71,7 @@ test-install:
 
 web:
 	@$(call target,wasm32-unknown-unknown)
-	cargo build --locked -p pki-contract-web --profile module --target wasm32-unknown-unknown
+	cargo build --locked -p pki-contract-web --release --target wasm32-unknown-unknown
 	mkdir -p web/dist
 	cargo run --locked --quiet -p xtask --features web --bin bundle-web -- \
 		$(TARGET_DIR)/wasm32-unknown-unknown/module/pki_contract_web.wasm web/dist examples/manifests.yaml

@@ -45,11 +45,12 @@ pub mod fuzzing {
 
     /// Reads the text in each of the four ways, uses what loads, and returns each way's error.
     pub fn load(text: &[u8]) -> [Option<&'static str>; 4] {
-        let (chain, key) = (load::chain(text), load::key(text));
+        let budget = Budget::new(50_000_000);
+        let (chain, key) = (load::chain(text), load::key(text, &budget));
         if let Some((leaf, rest)) = chain.as_ref().ok().and_then(|chain| chain.all.split_first()) {
             let _ = (leaf.issuer_name(), leaf.allows(1), leaf.has_weak_signature());
             let _ = Verifier::default().chain(leaf, rest, &rest.last().into_iter().collect::<Vec<_>>());
-            let _ = key.as_ref().map(|(key, _)| key.belongs_to(leaf, &Budget::new(50_000_000)));
+            let _ = key.as_ref().map(|(key, _)| key.belongs_to(leaf, &budget));
         }
         [chain.err(), load::pool(text).err(), load::anchor(text).err(), key.err()]
     }

@@ -17,12 +17,18 @@ fn has(text: &[u8], part: &[u8]) -> bool {
 
 /// Validates the payload. The answer must be JSON, and quote nothing that only the data holds.
 pub fn validate(payload: &[u8]) -> Value {
-    let mut answer: Value = serde_json::from_slice(&pki_contract::validate(payload, NOW)).expect("the answer is JSON");
+    let mut answer: Value =
+        serde_json::from_slice(&pki_contract::validate(payload, NOW)).expect("the answer is JSON");
     answer.as_object_mut().expect("the answer is a map").remove("mutated_object");
     let Ok(mut rest) = serde_json::from_slice::<Value>(payload) else { return answer };
     let mut values = Vec::new();
     for pointer in ["/request/object/data", "/request/object/stringData", "/request/oldObject/data"] {
-        for value in rest.pointer_mut(pointer).and_then(Value::as_object_mut).into_iter().flat_map(|data| data.values_mut()) {
+        for value in rest
+            .pointer_mut(pointer)
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flat_map(|data| data.values_mut())
+        {
             let text = value.take().as_str().unwrap_or_default().to_owned();
             values.extend([BASE64_STANDARD.decode(&text).unwrap_or_default(), text.into()]);
         }
@@ -37,5 +43,9 @@ pub fn validate(payload: &[u8]) -> Value {
 
 pub fn validate_secret(name: &str, data: Value) -> Value {
     let object = json!({"metadata": {"name": name, "namespace": "tenant-a"}, "data": data});
-    validate(json!({"request": {"kind": {"kind": "Secret"}, "operation": "CREATE", "object": object}}).to_string().as_bytes())
+    validate(
+        json!({"request": {"kind": {"kind": "Secret"}, "operation": "CREATE", "object": object}})
+            .to_string()
+            .as_bytes(),
+    )
 }

@@ -12,6 +12,7 @@ pub const RSA: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01";
 pub const EC: &[u8] = b"\x2a\x86\x48\xce\x3d\x02\x01";
 pub const ED25519: &[u8] = b"\x2b\x65\x70";
 
+const UTF8_STRING: u8 = 12;
 /// Real certificates have about ten.
 const MOST_EXTENSIONS: usize = 64;
 
@@ -121,6 +122,7 @@ pub struct Certificate {
     key_id: Range<usize>,
     issuer_key_id: Range<usize>,
     usages: Option<Range<usize>>,
+    alternative_names: Range<usize>,
     is_version_1: bool,
     /// Its basic constraints say so.
     pub claims_ca: bool,
@@ -161,9 +163,9 @@ impl Certificate {
         };
         let has_negative_serial = *body.take(der::INTEGER)?.first()? >= 0x80;
         body.take(SEQUENCE).filter(|inner| *inner == algorithm)?;
-        let issuer = body.take_whole(SEQUENCE).filter(|name| is_name(name))?;
+        let issuer = body.take_whole(SEQUENCE)?;
         let mut validity = body.enter(SEQUENCE)?;
-        let subject = body.take_whole(SEQUENCE).filter(|name| is_name(name))?;
+        let subject = body.take_whole(SEQUENCE)?;
         let key_info = body.take(SEQUENCE).filter(|info| PublicKey::parse(Der(info)).is_some())?;
         let mut certificate = Self {
             signed: span(signed),
@@ -205,6 +207,7 @@ impl Certificate {
                     self.claims_ca = value.enter(SEQUENCE)?.take(der::BOOLEAN).is_some_and(|flag| flag != [0])
                 }
                 [0x55, 0x1d, 37] => self.usages = Some(span(value.take(SEQUENCE)?)),
+                [0x55, 0x1d, 17] => self.alternative_names = span(value.take(SEQUENCE)?),
                 [0x55, 0x1d, 14] => self.key_id = span(value.take(der::OCTET_STRING)?),
                 [0x55, 0x1d, 35] => {
                     self.issuer_key_id = value.enter(SEQUENCE)?.take(0x80).map(&span).unwrap_or_default()
@@ -241,6 +244,20 @@ impl Certificate {
 
     pub fn public_key(&self) -> PublicKey<'_> {
         PublicKey::parse(Der(self.key_info())).unwrap_or(PublicKey::Other)
+    }
+
+    /// Go also looks into the names and usages, and refuses the certificate for a fault in one.
+    pub(super) fn is_well_formed(&self) -> bool {
+        let is_alternative_name = |tag, name: &[u8]| match tag {
+            // E-mail addresses, DNS names and URIs; then IP addresses.
+            0x81 | 0x82 | 0x86 => name.is_ascii(),
+            0x87 => matches!(name.len(), 4 | 16),
+            _ => true,
+        };
+        is_name(self.subject())
+            && (self.is_self_issued() || is_name(self.issuer()))
+            && all(self.part(&self.alternative_names), is_alternative_name)
+            && self.usages.as_ref().is_none_or(|usages| all(self.part(usages), |tag, _| tag == OID))
     }
 
     pub(super) fn has_unknown_curve(&self) -> bool {
@@ -287,10 +304,27 @@ impl Certificate {
     }
 }
 
+/// Every element of a list passes the test.
+fn all(list: &[u8], test: impl Fn(u8, &[u8]) -> bool) -> bool {
+    let mut list = Der(list);
+    std::iter::from_fn(|| list.take_any()).all(|(tag, value)| test(tag, value)) && list.is_empty()
+}
+
 fn is_name(name: &[u8]) -> bool {
-    let Some(mut parts) = Der(name).enter(SEQUENCE) else { return false };
-    while parts.take(der::SET).is_some() {}
-    parts.is_empty()
+    let is_attribute = |part: &[u8]| {
+        let mut attribute = Der(part).enter(SEQUENCE)?;
+        attribute.take(OID)?;
+        Some(match attribute.take_any()? {
+            (UTF8_STRING, text) => text.is_ascii() || std::str::from_utf8(text).is_ok(),
+            // NumericString, PrintableString and IA5String.
+            (18 | 19 | 22, text) => text.is_ascii(),
+            // T61String and BMPString.
+            (tag, _) => matches!(tag, 20 | 30),
+        })
+    };
+    Der(name)
+        .take(SEQUENCE)
+        .is_some_and(|parts| all(parts, |tag, part| tag == der::SET && is_attribute(part) == Some(true)))
 }
 
 /// The last common name, as in Go, or the empty string.

@@ -69,19 +69,35 @@ impl PrivateKey {
         Some(bit_length(modulus))
     }
 
-    /// Go refuses an RSA key whose primes do not give its modulus, which is how one mistyped
-    /// character in the PEM text shows.
-    pub(super) fn is_consistent(&self) -> bool {
+    /// Go refuses an RSA key whose numbers do not fit together, which is how one mistyped character
+    /// in the PEM text shows.
+    pub(super) fn is_consistent(&self, budget: &Budget) -> bool {
         let Numbers::Rsa { modulus, private } = &self.numbers else { return true };
         let mut numbers = Der(private.reveal());
         let all: Vec<_> = std::iter::from_fn(|| numbers.take_unsigned()).take(7).collect();
+        // The last three are optional to Go, which works them out again.
+        let is_enough = all.len() >= 4;
+        let Ok(all) = <[_; 7]>::try_from(all) else { return is_enough };
         // Keys with more than two primes, and sizes that no TLS peer accepts, are taken on trust.
-        if !numbers.is_empty() || modulus.len() > 1024 {
+        if !numbers.is_empty() || modulus.len() > 1024 || !budget.spend(8 * modulus.len() * modulus.len()) {
             return true;
         }
-        let [_, _, p, q, ..] = all[..] else { return false };
-        let number = BoxedUint::from_be_slice_vartime;
-        p.len() + q.len() <= modulus.len() + 1 && number(p).concatenating_mul(&number(q)) == number(modulus)
+        if all.iter().any(|number| number.is_empty() || number.len() > modulus.len()) {
+            return false;
+        }
+        let [e, d, p, q, dp, dq, q_inverse] = all.map(BoxedUint::from_be_slice_vartime);
+        let one = BoxedUint::one();
+        let rest = |number: &BoxedUint, divisor: BoxedUint| {
+            Some(number.rem_vartime(&divisor.into_nz().into_option()?))
+        };
+        let fits = |prime: &BoxedUint, exponent: BoxedUint| {
+            rest(&e.concatenating_mul(&exponent), prime.wrapping_sub(&one)).as_ref() == Some(&one)
+                && rest(&d, prime.wrapping_sub(&one)) == Some(exponent)
+        };
+        p.concatenating_mul(&q) == BoxedUint::from_be_slice_vartime(modulus)
+            && fits(&p, dp)
+            && fits(&q, dq)
+            && rest(&q.concatenating_mul(&q_inverse), p) == Some(one)
     }
 
     pub fn id(&self, budget: &Budget) -> Option<KeyId> {
@@ -103,8 +119,10 @@ impl PrivateKey {
         let public = certificate.public_key();
         let same_algorithm = match (&self.numbers, public) {
             (Numbers::Ec { curve, .. }, PublicKey::Ec(other, _)) => *curve == other,
-            (Numbers::Rsa { .. }, PublicKey::Rsa { .. })
-            | (Numbers::Ed25519 { .. }, PublicKey::Ed25519(_)) => true,
+            (Numbers::Rsa { private, .. }, PublicKey::Rsa { exponent, .. }) => {
+                Der(private.reveal()).take_unsigned() == Some(exponent)
+            }
+            (Numbers::Ed25519 { .. }, PublicKey::Ed25519(_)) => true,
             _ => false,
         };
         if !same_algorithm {

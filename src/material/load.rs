@@ -6,7 +6,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::pem::{self, Block};
-use super::{Certificate, PrivateKey, der, encoding, from, until};
+use super::{Budget, Certificate, PrivateKey, der, encoding, from, until};
 
 /// What is wrong, and what to do.
 pub type Cause = &'static str;
@@ -72,7 +72,7 @@ pub fn anchor(text: &[u8]) -> Result<Certificates, Cause> {
 }
 
 /// As `tls.X509KeyPair`: the first key block, and where it lies.
-pub fn key(text: &[u8]) -> Result<(PrivateKey, Range<usize>), Cause> {
+pub fn key(text: &[u8], budget: &Budget) -> Result<(PrivateKey, Range<usize>), Cause> {
     let Some(block) = pem::blocks(text).find(is_key) else {
         return Err(damage(text).unwrap_or_else(|| match pem::blocks(text).last() {
             Some(block) if block.label == CERTIFICATE => {
@@ -83,7 +83,7 @@ pub fn key(text: &[u8]) -> Result<(PrivateKey, Range<usize>), Cause> {
         }));
     };
     match PrivateKey::parse(&block.der) {
-        Some(key) if key.is_consistent() => Ok((key, block.span)),
+        Some(key) if key.is_consistent(budget) => Ok((key, block.span)),
         Some(_) => Err("the key's numbers do not fit together; it was damaged, so copy it again"),
         None if block.label == b"ENCRYPTED PRIVATE KEY" || has(block.headers, b"ENCRYPTED") => {
             Err("the key is encrypted, and Go cannot ask for a passphrase; decrypt it with `openssl pkey`")
@@ -99,6 +99,7 @@ pub fn key(text: &[u8]) -> Result<(PrivateKey, Range<usize>), Cause> {
 
 fn loadable(der: Vec<u8>, old_root: bool) -> Result<Certificate, Cause> {
     let certificate = Certificate::parse(der)
+        .filter(Certificate::is_well_formed)
         .ok_or("a CERTIFICATE block is not a whole, valid certificate; export it again")?;
     if certificate.has_negative_serial && !old_root {
         return Err("the certificate has a negative serial number, which Go refuses; issue it again");
@@ -155,6 +156,8 @@ fn damage(text: &[u8]) -> Option<Cause> {
         "is indented; BEGIN and END must start their lines"
     } else if !before.is_empty() || !rest_of_line.is_empty() {
         "has stray characters on its BEGIN line; remove quotes or extra dashes"
+    } else if has(block, b"-----\r\r") || block.ends_with(b"-----\r") {
+        "has stray carriage returns; convert its line ends to LF"
     } else if has(block, b"----------BEGIN ") || has(block, b"----- -----BEGIN ") {
         "has blocks glued together; put a line end (newline) after each END line"
     } else if has(block, b" -----END ") || has(block, b"\t-----END ") {

@@ -28,7 +28,7 @@ pub fn blocks(text: &[u8]) -> impl Iterator<Item = Block<'_>> {
             let rest = from(text, at);
             let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
             at += length + 1;
-            let line = until(rest, length).trim_ascii_end();
+            let line = trim(until(rest, length), length < rest.len());
             if line.first() == Some(&b'-') {
                 if let Some(label) = line.strip_prefix(BEGIN) {
                     open = label.strip_suffix(DASHES).map(|label| (label, start, at..at));
@@ -56,6 +56,15 @@ pub fn blocks(text: &[u8]) -> impl Iterator<Item = Block<'_>> {
         }
         None
     })
+}
+
+/// Go drops one carriage return before a line feed, and then spaces and tabs.
+fn trim(line: &[u8], has_line_feed: bool) -> &[u8] {
+    let mut line = line.strip_suffix(b"\r").filter(|_| has_line_feed).unwrap_or(line);
+    while let [rest @ .., b' ' | b'\t'] = line {
+        line = rest;
+    }
+    line
 }
 
 /// Whether the text holds anything that looks like the edge of a block.

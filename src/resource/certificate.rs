@@ -1,8 +1,6 @@
 //! cert-manager's Certificate, and the marks that cert-manager leaves on a Secret.
 
-use serde::Deserialize;
-
-use super::{Items, Nullable, Pairs, Str};
+use super::{Items, Nullable, Pairs, Str, views};
 
 pub const CERTIFICATE_NAME: &str = "cert-manager.io/certificate-name";
 /// Labels the Secret in which cert-manager keeps a key until its certificate is issued.
@@ -13,68 +11,53 @@ const ISSUER_NAME: &str = "cert-manager.io/issuer-name";
 const ISSUER_KIND: &str = "cert-manager.io/issuer-kind";
 const ISSUER_GROUP: &str = "cert-manager.io/issuer-group";
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct CertificateSpec<'a> {
-    pub secret_name: Str<'a>,
-    pub secret_template: Nullable<Template<'a>>,
-    issuer_ref: Nullable<IssuerRef<'a>>,
-    #[serde(rename = "isCA")]
-    pub is_ca: Nullable<bool>,
-    pub common_name: Str<'a>,
-    pub dns_names: Items<Str<'a>>,
-    pub ip_addresses: Items<Str<'a>>,
-    pub uris: Items<Str<'a>>,
-    pub email_addresses: Items<Str<'a>>,
-    pub other_names: Items<OtherName<'a>>,
-    pub subject: Nullable<SubjectFields<'a>>,
-    pub literal_subject: Str<'a>,
-    pub duration: Option<Str<'a>>,
-    pub renew_before: Option<Str<'a>>,
-    pub usages: Items<Str<'a>>,
-    pub private_key: Nullable<KeySpec<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub struct Template<'a> {
-    pub labels: Pairs<'a>,
-    pub annotations: Pairs<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct IssuerRef<'a> {
-    name: Str<'a>,
-    kind: Str<'a>,
-    group: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct OtherName<'a> {
-    pub oid: Str<'a>,
-    pub utf8_value: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct SubjectFields<'a> {
-    pub organizations: Items<Str<'a>>,
-    pub organizational_units: Items<Str<'a>>,
-    pub countries: Items<Str<'a>>,
-    pub localities: Items<Str<'a>>,
-    pub provinces: Items<Str<'a>>,
-    pub street_addresses: Items<Str<'a>>,
-    pub postal_codes: Items<Str<'a>>,
-    pub serial_number: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub struct KeySpec<'a> {
-    pub algorithm: Str<'a>,
-    pub size: Nullable<u32>,
+views! {
+    pub struct CertificateSpec<'a> {
+        pub secret_name: Str<'a>,
+        pub secret_template: Nullable<Template<'a>>,
+        issuer_ref: Nullable<IssuerRef<'a>>,
+        #[serde(rename = "isCA")]
+        pub is_ca: Nullable<bool>,
+        pub common_name: Str<'a>,
+        pub dns_names: Items<Str<'a>>,
+        pub ip_addresses: Items<Str<'a>>,
+        pub uris: Items<Str<'a>>,
+        pub email_addresses: Items<Str<'a>>,
+        pub other_names: Items<OtherName<'a>>,
+        pub subject: Nullable<SubjectFields<'a>>,
+        pub literal_subject: Str<'a>,
+        pub duration: Option<Str<'a>>,
+        pub renew_before: Option<Str<'a>>,
+        pub usages: Items<Str<'a>>,
+        pub private_key: Nullable<KeySpec<'a>>,
+    }
+    pub struct Template<'a> {
+        pub labels: Pairs<'a>,
+        pub annotations: Pairs<'a>,
+    }
+    struct IssuerRef<'a> {
+        name: Str<'a>,
+        kind: Str<'a>,
+        group: Str<'a>,
+    }
+    pub struct OtherName<'a> {
+        pub oid: Str<'a>,
+        pub utf8_value: Str<'a>,
+    }
+    pub struct SubjectFields<'a> {
+        pub organizations: Items<Str<'a>>,
+        pub organizational_units: Items<Str<'a>>,
+        pub countries: Items<Str<'a>>,
+        pub localities: Items<Str<'a>>,
+        pub provinces: Items<Str<'a>>,
+        pub street_addresses: Items<Str<'a>>,
+        pub postal_codes: Items<Str<'a>>,
+        pub serial_number: Str<'a>,
+    }
+    pub struct KeySpec<'a> {
+        pub algorithm: Str<'a>,
+        pub size: Nullable<u32>,
+    }
 }
 
 impl<'a> CertificateSpec<'a> {

@@ -11,6 +11,17 @@ use serde_json::value::RawValue;
 
 use super::error_path;
 
+/// Declares borrowed views of JSON objects: camelCase keys, each optional, and any others ignored.
+macro_rules! views {
+    ($($(#[doc = $doc:literal])* $seen:vis struct $name:ident<'a> $fields:tt)+) => {$(
+        $(#[doc = $doc])*
+        #[derive(Default, serde::Deserialize)]
+        #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+        $seen struct $name<'a> $fields
+    )+};
+}
+pub(crate) use views;
+
 /// A field that is not what its kind says.
 #[derive(Debug)]
 pub struct Fault {

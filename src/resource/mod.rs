@@ -15,6 +15,7 @@ use serde_json::value::RawValue;
 use certificate::CertificateSpec;
 pub use cluster::{Cluster, Freshness, KeyHolder, Miss};
 pub use error_path::error_path;
+pub(crate) use json::views;
 pub use json::{Fault, Items, Nullable, Pairs, Str};
 pub use kind::Kind;
 pub use secret::{Effort, Field, Reading, Secret, Section, Slot};
@@ -41,39 +42,34 @@ pub fn is_subdomain(text: &str) -> bool {
     text.len() <= 253 && text.split('.').all(is_label)
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct Metadata<'a> {
-    pub name: Str<'a>,
-    generate_name: Str<'a>,
-    pub namespace: Str<'a>,
-    pub uid: Str<'a>,
-    pub labels: Pairs<'a>,
-    pub annotations: Pairs<'a>,
-    pub owner_references: Items<Owner<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct Owner<'a> {
-    pub api_version: Str<'a>,
-    pub kind: Str<'a>,
-    pub name: Str<'a>,
-    pub uid: Str<'a>,
-    pub controller: Nullable<bool>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Object<'a> {
-    metadata: Nullable<Metadata<'a>>,
-    #[serde(rename = "type")]
-    secret_type: Str<'a>,
-    data: Pairs<'a>,
-    string_data: Pairs<'a>,
-    binary_data: Pairs<'a>,
-    spec: Option<&'a RawValue>,
-    rules: Option<&'a RawValue>,
+views! {
+    pub struct Metadata<'a> {
+        pub name: Str<'a>,
+        generate_name: Str<'a>,
+        pub namespace: Str<'a>,
+        pub uid: Str<'a>,
+        pub labels: Pairs<'a>,
+        pub annotations: Pairs<'a>,
+        pub owner_references: Items<Owner<'a>>,
+    }
+    pub struct Owner<'a> {
+        pub api_version: Str<'a>,
+        pub kind: Str<'a>,
+        pub name: Str<'a>,
+        pub uid: Str<'a>,
+        pub controller: Nullable<bool>,
+    }
+    struct Object<'a> {
+        metadata: Nullable<Metadata<'a>>,
+        #[serde(rename = "type")]
+        secret_type: Str<'a>,
+        immutable: Nullable<bool>,
+        data: Pairs<'a>,
+        string_data: Pairs<'a>,
+        binary_data: Pairs<'a>,
+        spec: Option<&'a RawValue>,
+        rules: Option<&'a RawValue>,
+    }
 }
 
 pub enum Body<'a> {
@@ -92,6 +88,7 @@ pub struct Resource<'a> {
     pub spec: Option<&'a RawValue>,
     pub faults: Vec<Fault>,
     secret_type: Str<'a>,
+    immutable: bool,
     issuer: Option<String>,
 }
 
@@ -157,8 +154,16 @@ impl<'a> Resource<'a> {
             _ => Body::Other,
         };
         let spec = if kind == Kind::Role { object.rules } else { object.spec };
-        let mut resource =
-            Self { kind, meta, body, spec, faults, secret_type: object.secret_type, issuer: None };
+        let mut resource = Self {
+            kind,
+            meta,
+            body,
+            spec,
+            faults,
+            secret_type: object.secret_type,
+            immutable: *object.immutable,
+            issuer: None,
+        };
         let subject = resource.subject(&resource.meta.labels);
         // Every glob of the contract is tried on these, so their length is work.
         if subject.name.len().max(subject.namespace.len()) > 1024 {
@@ -212,11 +217,12 @@ impl<'a> Resource<'a> {
         json::parse_part(self.spec, if self.kind == Kind::Role { "rules" } else { "spec" })
     }
 
-    /// Nothing that a rule reads differs, outside `metadata`.
+    /// Nothing differs outside `metadata` and `status`.
     pub fn has_same_content(&self, other: &Self) -> bool {
         if let (Some(ours), Some(theirs)) = (self.data(), other.data()) {
             let none = Pairs::default();
             return self.subject(&none).secret_type == other.subject(&none).secret_type
+                && self.immutable == other.immutable
                 && ours.has_same_data(theirs);
         }
         let [ours, theirs] = [self, other].map(|resource| resource.spec.map_or("null", RawValue::get));

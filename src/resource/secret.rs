@@ -76,7 +76,7 @@ pub struct Secret<'a> {
     /// Sorted by name.
     pub fields: Vec<Field<'a>>,
     pub allowance: Allowance,
-    /// For deriving public keys.
+    /// For checking keys, and deriving their public halves.
     pub arithmetic: Budget,
     pub verifier: Verifier,
     lines: Budget,
@@ -192,7 +192,7 @@ impl<'a> Secret<'a> {
         &self,
         field: &'f Field,
         cell: fn(&Loaded) -> &OnceCell<Result<T, Cause>>,
-        load: fn(&[u8]) -> Result<T, Cause>,
+        load: impl Fn(&[u8]) -> Result<T, Cause>,
     ) -> Option<Result<&'f T, Cause>> {
         let text = Some(field.value.reveal()).filter(|text| !text.is_empty())?;
         let loaded = cell(field.loaded.get_or_init(Box::default)).get_or_init(|| {
@@ -223,7 +223,7 @@ impl<'a> Secret<'a> {
     }
 
     pub fn key<'f>(&self, field: &'f Field) -> Option<Result<&'f PrivateKey, Cause>> {
-        self.load(field, |loaded| &loaded.key, |text| load::key(text).map(|(key, _)| key))
+        self.load(field, |loaded| &loaded.key, |text| load::key(text, &self.arithmetic).map(|(key, _)| key))
     }
 }
 

@@ -1,15 +1,13 @@
 //! Kubernetes' label selector.
 
-use serde::Deserialize;
+use super::{Items, Pairs, Str, views};
 
-use super::{Items, Pairs, Str};
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub struct Requirement<'a> {
-    key: Str<'a>,
-    operator: Str<'a>,
-    values: Items<Str<'a>>,
+views! {
+    pub struct Requirement<'a> {
+        key: Str<'a>,
+        operator: Str<'a>,
+        values: Items<Str<'a>>,
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -1,21 +1,12 @@
 //! Flux's Alert: a gate for the wildcard namespace, under a kill switch that always wins.
 
-use serde::Deserialize;
-
 use super::{Case, Findings, Quoted};
 use crate::contract::schema::Rule;
-use crate::resource::{Fault, Items, Str};
+use crate::resource::{Fault, Items, Str, views};
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Alert<'a> {
-    event_sources: Items<Source<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Source<'a> {
-    namespace: Str<'a>,
+views! {
+    struct Alert<'a> { event_sources: Items<Source<'a>> }
+    struct Source<'a> { namespace: Str<'a> }
 }
 
 pub(super) fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {

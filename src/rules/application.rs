@@ -1,52 +1,34 @@
 //! Cozystack's ApplicationDefinition, whose `spec.secrets` tells the lineage webhook what to expose:
 //! `granted-key` and `granted-all` on the definition, and `stale-exposure` on a Secret.
 
-use serde::Deserialize;
-
 use super::{Case, Findings, Quoted, confirmed, grants, lookup_failed};
 use crate::contract::schema::{Module, Rule};
 use crate::resource::{
     Effort, Fault, Freshness, Items, KeyHolder, Kind, Miss, Nullable, Pairs, Requirement, Resource, Selector,
-    Str, lineage,
+    Str, lineage, views,
 };
 
 /// Stands in for whatever name a tenant chooses.
 const ANY_WORD: &str = "x";
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Definition<'a> {
-    application: Nullable<Application<'a>>,
-    release: Nullable<Release<'a>>,
-    secrets: Nullable<Secrets<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Application<'a> {
-    kind: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Release<'a> {
-    prefix: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Secrets<'a> {
-    exclude: Items<Item<'a>>,
-    include: Items<Item<'a>>,
-}
-
-/// A label selector and names, which must both fit.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Item<'a> {
-    match_labels: Pairs<'a>,
-    match_expressions: Items<Requirement<'a>>,
-    resource_names: Option<Vec<Str<'a>>>,
+views! {
+    struct Definition<'a> {
+        application: Nullable<Application<'a>>,
+        release: Nullable<Release<'a>>,
+        secrets: Nullable<Secrets<'a>>,
+    }
+    struct Application<'a> { kind: Str<'a> }
+    struct Release<'a> { prefix: Str<'a> }
+    struct Secrets<'a> {
+        exclude: Items<Item<'a>>,
+        include: Items<Item<'a>>,
+    }
+    /// A label selector and names, which must both fit.
+    struct Item<'a> {
+        match_labels: Pairs<'a>,
+        match_expressions: Items<Requirement<'a>>,
+        resource_names: Option<Vec<Str<'a>>>,
+    }
 }
 
 /// What the webhook fills into a template.

@@ -1,52 +1,42 @@
 //! Educates' handshake: a copy needs a rule that reaches its namespace, and its importer's consent.
 //! Every message is a constant, so the shared token cannot be printed.
 
-use serde::Deserialize;
-
 use super::{Case, Findings, confirmed, lookup_failed};
 use crate::contract::glob;
 use crate::contract::schema::{Module, Rule};
 use crate::resource::{
-    Effort, Fault, Freshness, Items, Kind, Miss, Nullable, Owner, Pairs, Requirement, Resource, Selector, Str,
+    Effort, Fault, Freshness, Items, Kind, Miss, Nullable, Owner, Pairs, Requirement, Resource, Selector,
+    Str, views,
 };
 
 const SOURCE: &str = "secrets.educates.dev/secret-name";
 const RULE: &str = "secrets.educates.dev/copier-rule";
 
-/// Declares structs that are read leniently from a custom resource.
-macro_rules! views {
-    ($($name:ident { $($(#[$option:meta])* $field:ident: $type:ty,)+ })+) => {$(
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-        struct $name<'a> { $($(#[$option])* $field: $type,)+ }
-    )+};
-}
-
 views! {
-    Rules { rules: Items<CopyRule<'a>>, }
-    CopyRule {
+    struct Rules<'a> { rules: Items<CopyRule<'a>> }
+    struct CopyRule<'a> {
         source_secret: Nullable<Reference<'a>>,
         target_secret: Nullable<Reference<'a>>,
         target_namespaces: Nullable<Namespaces<'a>>,
         copy_authorization: Nullable<Authorization<'a>>,
     }
-    Importer {
+    struct Importer<'a> {
         source_secret: Nullable<Reference<'a>>,
         source_namespaces: Nullable<Namespaces<'a>>,
         copy_authorization: Nullable<Authorization<'a>>,
     }
-    Reference { name: Option<Str<'a>>, namespace: Str<'a>, }
-    Authorization { shared_secret: Option<Str<'a>>, }
-    Namespaces {
+    struct Reference<'a> { name: Option<Str<'a>>, namespace: Str<'a> }
+    struct Authorization<'a> { shared_secret: Option<Str<'a>> }
+    struct Namespaces<'a> {
         name_selector: Nullable<ByName<'a>>,
         uid_selector: Nullable<ByUid<'a>>,
         owner_selector: Nullable<ByOwner<'a>>,
         label_selector: Nullable<ByLabel<'a>>,
     }
-    ByName { match_names: Option<Vec<Str<'a>>>, }
-    ByUid { #[serde(rename = "matchUIDs")] match_uids: Items<Str<'a>>, }
-    ByOwner { match_owners: Items<Owner<'a>>, }
-    ByLabel { match_labels: Pairs<'a>, match_expressions: Items<Requirement<'a>>, }
+    struct ByName<'a> { match_names: Option<Vec<Str<'a>>> }
+    struct ByUid<'a> { #[serde(rename = "matchUIDs")] match_uids: Items<Str<'a>> }
+    struct ByOwner<'a> { match_owners: Items<Owner<'a>> }
+    struct ByLabel<'a> { match_labels: Pairs<'a>, match_expressions: Items<Requirement<'a>> }
 }
 
 /// With exclusions alone, every other name fits.

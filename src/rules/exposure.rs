@@ -6,7 +6,7 @@ use super::{Case, Findings, Quoted};
 use crate::contract::Standing;
 use crate::contract::schema::{Entry, Rule};
 use crate::material::scan::Contents;
-use crate::material::{PrivateKey, encoding, load};
+use crate::material::{Budget, PrivateKey, encoding, load};
 use crate::resource::{Field, Secret};
 
 const RULES: &[Rule] = &[Rule::ExposedKey, Rule::Uninspectable];
@@ -86,7 +86,7 @@ pub fn forbidden_keys<'a>(
 
 /// Cuts each client key out of the kubeconfig, and searches what is left.
 fn holds_only_client_keys(secret: &Secret, kubeconfig: &[u8]) -> bool {
-    let Some((keys, rest)) = cut_client_keys(kubeconfig) else { return false };
+    let Some((keys, rest)) = cut_client_keys(kubeconfig, &secret.arithmetic) else { return false };
     let rest = secret.allowance.scan(std::iter::once((0, &*rest)));
     let is_client_key = |key: &PrivateKey| {
         let id = key.id(&secret.arithmetic);
@@ -97,7 +97,7 @@ fn holds_only_client_keys(secret: &Secret, kubeconfig: &[u8]) -> bool {
 }
 
 /// The key in each `client-key-data`, and all other text, decoded or not.
-fn cut_client_keys(mut kubeconfig: &[u8]) -> Option<(Vec<PrivateKey>, Vec<u8>)> {
+fn cut_client_keys(mut kubeconfig: &[u8], budget: &Budget) -> Option<(Vec<PrivateKey>, Vec<u8>)> {
     const MEMBER: &[u8] = b"client-key-data";
     let (mut keys, mut rest) = (Vec::new(), Vec::new());
     while let Some(at) = memmem::find(kubeconfig, MEMBER).filter(|_| keys.len() < 16) {
@@ -110,7 +110,7 @@ fn cut_client_keys(mut kubeconfig: &[u8]) -> Option<(Vec<PrivateKey>, Vec<u8>)> 
             .count();
         let (encoded, tail) = value.split_at_checked(length)?;
         let pem = encoding::base64(encoded, b"")?;
-        let (key, block) = load::key(&pem).ok()?;
+        let (key, block) = load::key(&pem, budget).ok()?;
         rest.extend([before, b":", pem.get(..block.start)?, b":", pem.get(block.end..)?, b":"].concat());
         keys.push(key);
         kubeconfig = tail;

@@ -2,19 +2,17 @@
 
 use std::fmt::Display;
 
-use serde::Deserialize;
-
 use super::{Case, Findings, Quoted};
 use crate::contract::schema::{Role, Rule};
-use crate::resource::{Fault, Items, KeyHolder, Str};
+use crate::resource::{Fault, Items, KeyHolder, Str, views};
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct PolicyRule<'a> {
-    api_groups: Items<Str<'a>>,
-    resources: Items<Str<'a>>,
-    resource_names: Items<Str<'a>>,
-    verbs: Items<Str<'a>>,
+views! {
+    struct PolicyRule<'a> {
+        api_groups: Items<Str<'a>>,
+        resources: Items<Str<'a>>,
+        resource_names: Items<Str<'a>>,
+        verbs: Items<Str<'a>>,
+    }
 }
 
 /// Each name is tried against the whole contract, so their length is work. This is some 20,000 of usual length.

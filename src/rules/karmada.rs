@@ -1,46 +1,24 @@
 //! The Karmada resource: its etcd client key belongs in a Secret, and that Secret must be usable.
 
-use serde::Deserialize;
-
 use super::{Case, Finding, Findings, Quoted, confirmed, entry, lookup_failed, tls};
 use crate::contract::schema::{Module, Rule};
 use crate::contract::{Listing, Standing};
 use crate::material::scan::Allowance;
-use crate::resource::{Effort, Fault, Freshness, Kind, Miss, Nullable, Resource, Str};
+use crate::resource::{Effort, Fault, Freshness, Kind, Miss, Nullable, Resource, Str, views};
 
 const SECRET_REF: &str = "spec.components.etcd.external.secretRef";
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Karmada<'a> {
-    components: Nullable<Components<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Components<'a> {
-    etcd: Nullable<Etcd<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Etcd<'a> {
-    external: Nullable<External<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct External<'a> {
-    ca_data: Str<'a>,
-    cert_data: Str<'a>,
-    key_data: Str<'a>,
-    secret_ref: Nullable<SecretRef<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct SecretRef<'a> {
-    name: Str<'a>,
+views! {
+    struct Karmada<'a> { components: Nullable<Components<'a>> }
+    struct Components<'a> { etcd: Nullable<Etcd<'a>> }
+    struct Etcd<'a> { external: Nullable<External<'a>> }
+    struct External<'a> {
+        ca_data: Str<'a>,
+        cert_data: Str<'a>,
+        key_data: Str<'a>,
+        secret_ref: Nullable<SecretRef<'a>>,
+    }
+    struct SecretRef<'a> { name: Str<'a> }
 }
 
 pub(super) fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {

@@ -101,8 +101,14 @@ pub fn check(case: &Case, wanted: RuleSet) -> Vec<Finding> {
     let resource = case.resource;
     resource.faults.iter().for_each(|fault| out.malformed(fault));
     let checked = match (resource.kind, &resource.body) {
-        (Kind::Secret, Body::Data(secret)) => Ok(check_secret(case, secret, &case.standing(), out)),
-        (Kind::ConfigMap, Body::Data(data)) => Ok(exposure::check_config_map(case, data, out)),
+        (Kind::Secret, Body::Data(secret)) => {
+            check_secret(case, secret, &case.standing(), out);
+            Ok(())
+        }
+        (Kind::ConfigMap, Body::Data(data)) => {
+            exposure::check_config_map(case, data, out);
+            Ok(())
+        }
         (_, Body::Certificate(spec)) => certificate::check(case, spec, out),
         (Kind::Role, _) => grants::check_role(case, out),
         (Kind::ApplicationDefinition, _) => application::check_definition(case, out),

@@ -14,13 +14,21 @@ pub fn update<'a>(contract: &'a Contract, case: &Case, labels: &mut Pairs<'a>) -
     let mut quarantined = Vec::new();
     match resource.kind {
         Kind::Secret => {
-            quarantined.extend(quarantine(contract, case, Rule::ExposedKey, labels));
-            quarantined.extend(quarantine(contract, case, Rule::StaleExposure, labels));
             labels.remove_prefixed(LABEL_PREFIX);
-            if case.subject().secret_type != Some(HELM_RELEASE) {
+            let is_labelled = case.subject().secret_type != Some(HELM_RELEASE);
+            quarantined = quarantine(contract, case, Rule::ExposedKey, labels);
+            // A definition may select by a stamp, and a Secret that is hidden may then be sound enough for one.
+            if is_labelled {
                 stamp(contract, case, labels);
+            }
+            let stale = quarantine(contract, case, Rule::StaleExposure, labels);
+            if is_labelled {
+                if !stale.is_empty() {
+                    stamp(contract, case, labels);
+                }
                 describe(case, labels);
             }
+            quarantined.extend(stale);
         }
         // ingress-shim resets the labels of its Certificates, and would do so for ever.
         Kind::Certificate if !resource.meta.owner_references.iter().any(|owner| *owner.controller) => {

@@ -10,7 +10,7 @@ use super::{Judge, Verdict, Write};
 use crate::contract::Contract;
 use crate::contract::schema::{Phase, Rule};
 use crate::resource::json::Members;
-use crate::resource::{Cluster, Kind, Nullable, Pairs, Str};
+use crate::resource::{Cluster, Kind, Nullable, Pairs, Str, views};
 use crate::rules::Finding;
 
 const MOST_LINES: usize = 10;
@@ -24,30 +24,22 @@ struct Payload<'a, R> {
     settings: Option<&'a RawValue>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Request<'a> {
-    kind: Nullable<GroupKind<'a>>,
-    operation: Str<'a>,
-    sub_resource: Str<'a>,
-    name: Str<'a>,
-    namespace: Str<'a>,
-    user_info: Nullable<User<'a>>,
-    object: Option<&'a RawValue>,
-    old_object: Option<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct GroupKind<'a> {
-    group: Str<'a>,
-    kind: Str<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct User<'a> {
-    username: Str<'a>,
+views! {
+    struct Request<'a> {
+        kind: Nullable<GroupKind<'a>>,
+        operation: Str<'a>,
+        sub_resource: Str<'a>,
+        name: Str<'a>,
+        namespace: Str<'a>,
+        user_info: Nullable<User<'a>>,
+        object: Option<&'a RawValue>,
+        old_object: Option<&'a RawValue>,
+    }
+    struct GroupKind<'a> {
+        group: Str<'a>,
+        kind: Str<'a>,
+    }
+    struct User<'a> { username: Str<'a> }
 }
 
 #[derive(Default, Serialize)]

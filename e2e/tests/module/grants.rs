@@ -59,4 +59,7 @@ fn an_exposure_that_has_lost_its_reason_is_stale() {
         write().beside(&[&silent]).under("rules: {stale-exposure: quarantine}").labels()[TENANT],
         "false"
     );
+    let by_stamp = definition("include: [{matchLabels: {a: b}}]");
+    let stamping = "{rules: {stale-exposure: quarantine}, stamps: [{match: {names: ['*']}, labels: {a: b}}]}";
+    assert_eq!(write().beside(&[&by_stamp]).under(stamping).labels()[TENANT], "true");
 }

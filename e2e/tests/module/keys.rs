@@ -96,6 +96,10 @@ fn what_cannot_be_opened_is_refused() {
         "a key in a second gzip member": shown([gzip(text), gzip(&LEAF.key_der)].concat()) => "deny exposed-key";
         "a second gzip member cut short": shown([gzip(text), gzip(&random(1, 99))[..50].to_vec()].concat()) => "deny uninspectable";
         "a key after the gzip": shown([gzip(text), LEAF.key_der.clone()].concat()) => "deny exposed-key";
+        "gzip without its length": shown(&gzip(text)[..gzip(text).len() - 2]) => "deny uninspectable";
+        "gzip, then text with escapes": shown([&gzip(text)[..], b"and after it, a line\\nand one more"].concat()) => "admit";
+        "a zip, then text with escapes": shown([&deflated[..], b"see the file my%20notes.txt in it"].concat()) => "admit";
+        "a zip without its end": shown(&deflated[..deflated.len() - 30]) => "deny uninspectable";
         "an encrypted zip": shown(edited(deflated.clone(), 6)) => "deny uninspectable";
         "a zip with a wrong checksum": shown(edited(deflated, 14)) => "deny uninspectable";
         "six layers over text": shown(nested(6, text)) => "admit";

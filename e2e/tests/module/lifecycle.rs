@@ -36,6 +36,7 @@ fn nothing_stored_is_stuck() {
         "the leak is closed": update(leak(), hidden()) => "admit";
         "it is exposed later": update(hidden(), leak()) => "deny exposed-key";
         "it is exposed a second way": update(leak(), leak().label("apps.cozystack.io/user-secret", "true")) => "deny exposed-key";
+        "it is frozen": update(leak(), leak().with("/immutable", true)) => "deny exposed-key";
         "its data changes": update(leak(), leak().field("a", "b")) => "deny exposed-key";
         "it gains a key in an annotation": update(leak(), applied("", &LEAF.key)) => "deny exposed-key";
         "the annotation is rewritten": update(applied("a:", &LEAF.key), applied("b:", &LEAF.key)) => "warn exposed-key";

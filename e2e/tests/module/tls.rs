@@ -26,9 +26,18 @@ fn what_go_loads_is_admitted() {
     let deep = Spec::leaf("db").signed_by(&middle);
     let sec1 = armour("EC PARAMETERS", &oid("1.2.840.10045.3.1.7"))
         + &armour("EC PRIVATE KEY", &LEAF.traditional_der);
+    // The version, n, e, d, p and q.
+    let numbers = &RSA_LEAF.traditional_der[4..];
+    let after = |at: usize| match numbers[at + 1] {
+        0x81 => at + 3 + usize::from(numbers[at + 2]),
+        0x82 => at + 4 + 256 * usize::from(numbers[at + 2]) + usize::from(numbers[at + 3]),
+        short => at + 2 + usize::from(short),
+    };
+    let without_crt = sequence(&[&numbers[..(0..6).fold(0, |at, _| after(at))]]);
     let bare = sequence(&[&LEAF.traditional_der[2..39], &der(0xa0, &[&oid("1.2.840.10045.3.1.7")])]);
     table! {
         "PKCS#1": pair(&RSA_LEAF.crt, armour("RSA PRIVATE KEY", &RSA_LEAF.traditional_der)) => "admit";
+        "PKCS#1 without its CRT values": pair(&RSA_LEAF.crt, armour("RSA PRIVATE KEY", &without_crt)) => "admit";
         "EC PARAMETERS": pair(crt, sec1) => "admit";
         "SEC1 without its public point": pair(crt, armour("EC PRIVATE KEY", &bare)) => "admit";
         "CRLF, and no last line end": pair(crt.replace('\n', "\r\n"), key.trim_end()) => "admit";
@@ -47,8 +56,8 @@ fn what_go_loads_is_admitted() {
 #[test]
 fn a_broken_value_gets_its_cause() {
     let (crt, key) = (&*LEAF.crt, &*LEAF.key);
-    let mut mistyped = RSA_LEAF.traditional_der.clone();
-    mistyped[600] ^= 1;
+    let mut bad_name = LEAF.crt_der.clone();
+    bad_name[LEAF.crt_der.windows(4).position(|name| name == b"\x0c\x02db").unwrap() + 2] = 0xff;
     let lying = [&OTHER_CA.traditional_der[..39], &LEAF.traditional_der[39..]].concat();
     for (object, rule, cause) in [
         (pair(format!("\u{feff}{crt}"), key), "invalid-pem", "BOM"),
@@ -59,6 +68,8 @@ fn a_broken_value_gets_its_cause() {
         (pair(format!("  {}", crt.replace('\n', "\n  ")), key), "invalid-pem", "indented"),
         (pair(format!("{}{}", crt.trim_end(), CA.crt), key), "invalid-pem", "glued"),
         (pair(b64(&LEAF.crt_der), key), "invalid-pem", "armour missing"),
+        (pair(crt.replace('\n', "\r\r\n"), key), "invalid-pem", "carriage returns"),
+        (pair(armour("CERTIFICATE", &bad_name), key), "invalid-pem", "not a whole, valid certificate"),
         (pair(&LEAF.crt_der, key), "invalid-pem", "binary DER"),
         (pair(&crt[..200], key), "invalid-pem", "cut short"),
         (pair(armour("TRUSTED CERTIFICATE", &LEAF.crt_der), key), "invalid-pem", "TRUSTED"),
@@ -68,7 +79,6 @@ fn a_broken_value_gets_its_cause() {
             "negative serial",
         ),
         (pair(crt, armour("ENCRYPTED PRIVATE KEY", &encrypted_key())), "invalid-pem", "encrypted"),
-        (pair(&RSA_LEAF.crt, armour("RSA PRIVATE KEY", &mistyped)), "invalid-pem", "do not fit together"),
         (pair(key, crt), "invalid-pem", "swapped"),
         (pair(format!("{}{crt}", CA.crt), key), "key-mismatch", "later certificate (number 2)"),
         (pair(crt, &RSA_LEAF.key), "key-mismatch", "first certificate"),
@@ -76,6 +86,17 @@ fn a_broken_value_gets_its_cause() {
     ] {
         let said = create(object).says();
         assert!(said.starts_with(&format!("[{rule}] data.tls.")) && said.contains(cause), "{cause}: {said}");
+    }
+}
+
+#[test]
+fn a_mistyped_character_in_any_number_of_an_rsa_key_is_noticed() {
+    // One byte in each of n, d, p, q, dp, dq and the coefficient.
+    for at in [100, 400, 600, 730, 860, 990, 1120] {
+        let mut mistyped = RSA_LEAF.traditional_der.clone();
+        mistyped[at] ^= 1;
+        let said = create(pair(&RSA_LEAF.crt, armour("RSA PRIVATE KEY", &mistyped))).says();
+        assert!(said.starts_with("[invalid-pem] data.tls.key: the key's numbers do not fit"), "{at}: {said}");
     }
 }
 

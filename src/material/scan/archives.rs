@@ -13,6 +13,7 @@ use crate::material::{from, until};
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 const ZIP: &[u8] = b"PK\x03\x04";
+const ZIP_END: &[u8] = b"PK\x05\x06";
 const CORRUPT: Sealed = "compressed data that is corrupt";
 const TAR_BLOCK: usize = 512;
 
@@ -40,6 +41,7 @@ type Member = Option<(usize, usize)>;
 
 impl Scanner<'_> {
     /// Scans every member. Returns the other bytes if there was any member.
+    #[inline(never)]
     pub(super) fn unpack(&mut self, bytes: &[u8], layer: Layer) -> Result<Option<Vec<u8>>, Sealed> {
         self.spend(4 * bytes.len())?;
         let (mut rest, mut kept, mut at) = (Vec::new(), 0, 0);
@@ -69,9 +71,19 @@ impl Scanner<'_> {
             } else {
                 self.zip(packed, layer, certain)?
             };
-            at = member.map_or(found + 1, |(start, end)| cut(found + start, found + end));
+            if certain && packed.starts_with(ZIP) && memchr::memmem::rfind(packed, ZIP_END).is_none() {
+                self.seal(CORRUPT);
+            }
+            at = member.map_or(found + 1, |(start, end)| {
+                // Without its signature, the header cannot pass for a corrupt member after unescaping.
+                cut(found, found + 2);
+                cut(found + start, found + end)
+            });
             // Another gzip member may follow the eight bytes of a trailer.
-            next_member = member.filter(|_| packed.starts_with(GZIP)).map(|_| at + 8);
+            next_member = member
+                .filter(|_| packed.starts_with(GZIP))
+                .map(|_| at + 8)
+                .filter(|next| from(bytes, *next).starts_with(GZIP));
         }
         Ok((kept > 0).then(|| {
             rest.extend_from_slice(from(bytes, kept));
@@ -83,7 +95,8 @@ impl Scanner<'_> {
         let start = gzip_header(bytes).unwrap_or(bytes.len());
         let (plain, used) = self.inflate(from(bytes, start))?;
         let end = used.map(|used| start + used);
-        let end = end.filter(|end| little_endian(bytes, *end, 4) == Some(crc32fast::hash(&plain) as usize));
+        let trailer = [crc32fast::hash(&plain) as usize, plain.len()].map(Some);
+        let end = end.filter(|end| [0, 4].map(|at| little_endian(bytes, end + at, 4)) == trailer);
         // What came out before an error may still hold a key, and that much text is no chance signature.
         if end.is_none() && (certain || plain.len() > 4096 && plain.is_ascii()) {
             self.seal(CORRUPT);

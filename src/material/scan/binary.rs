@@ -15,6 +15,7 @@ const JKS_PROTECTOR: &[u8] = b"\x2b\x06\x01\x04\x01\x2a\x02\x11\x01\x01";
 const SHORTEST_WIDE: usize = 8;
 
 impl Scanner<'_> {
+    #[inline(never)]
     pub(super) fn binary(&mut self, bytes: &[u8], layer: Layer) -> Scanned {
         self.spend(14 * bytes.len())?;
         let candidate = |[a, b, c, d]: [u8x16; 4]| {

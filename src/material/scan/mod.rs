@@ -172,6 +172,7 @@ impl Scanner<'_> {
 
 /// Every text form has more than sixteen printable bytes in a row, which binary data seldom has.
 /// This is the span from the first such stretch to the last, with a margin for dashes outside ASCII.
+#[inline(never)]
 fn legible_part(bytes: &[u8]) -> &[u8] {
     const MARGIN: usize = 96;
     let printable = |byte| lanes::within(byte, b' ', b'~') | lanes::within(byte, b'\t', b'\r');

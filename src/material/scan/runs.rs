@@ -63,6 +63,7 @@ fn starts_packed(piece: &[u8]) -> bool {
 }
 
 impl Scanner<'_> {
+    #[inline(never)]
     pub(super) fn runs(&mut self, text: &[u8], layer: Layer) -> Scanned {
         let mut run = Vec::new();
         for stretch in lanes::stretches(text, SHORTEST_BASE64, is_base64_or_space) {

@@ -9,8 +9,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [wasm, folder, example] =
-        env::args().skip(1).collect::<Vec<_>>().try_into().map_err(|_| "usage: bundle-web WASM FOLDER EXAMPLE")?;
+    let [wasm, folder, example] = env::args()
+        .skip(1)
+        .collect::<Vec<_>>()
+        .try_into()
+        .map_err(|_| "usage: bundle-web WASM FOLDER EXAMPLE")?;
     let mut output =
         Bindgen::new().input_path(wasm).no_modules(true)?.remove_name_section(true).generate_output()?;
     let module = BASE64_STANDARD.encode(output.wasm_mut().emit_wasm());
