@@ -89,7 +89,10 @@ fn files_as_people_save_them_give_the_same_finding() {
         ("a Latin-1 comment", [b"# caf\xe9\n", clean.as_bytes()].concat(), 2),
         (
             "other kinds",
-            format!("{{apiVersion: v1, kind: Pod, items: 3, metadata: 7}}\n---\ntext\n---\n{clean}").into(),
+            format!(
+                "{{apiVersion: v1, kind: Pod, items: 3, metadata: 7}}\n---\nkind: Deployment\n---\n{clean}"
+            )
+            .into(),
             5,
         ),
         ("a merge key", merged.into(), 1),
@@ -126,6 +129,8 @@ fn a_broken_file_is_named_and_the_rest_is_checked() {
         ("{\"a\":\n\"hunter2\",,}".into(), "bad.yaml:2: is not valid JSON"),
         ("kind: A\nkind: hunter2\n".into(), "bad.yaml:2: repeats a top-level key"),
         ("apiVersion: v1\ndata: {a: hunter2}\n".into(), "bad.yaml:1: has an object with no kind"),
+        ("apiVersion: v1\nkind: secret\n".into(), "bad.yaml:1: has an object with a misspelt kind"),
+        ("kind: Certificate\n".into(), "bad.yaml:1: has an object with no apiVersion"),
         ("hunter2\0\0".into(), "bad.yaml:1: is not text"),
         (bomb, "has aliases that expand"),
     ] {

@@ -287,9 +287,19 @@ impl Reader<'_> {
     ) -> Option<&mut Document> {
         let group = version.and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
         let Some(kind) = Kind::find(group, kind) else {
-            match version {
-                Some(_) => self.found.others += 1,
-                None => self.unreadable(self.line, "has an object with no apiVersion; add it"),
+            // The API server would refuse these, and passing over one would look like a clean result.
+            let known =
+                Kind::NAMES.iter().chain(&["AdmissionReview"]).find(|known| known.eq_ignore_ascii_case(kind));
+            let is_word = kind.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            match (version, known) {
+                (None, Some(_)) => self.unreadable(self.line, "has an object with no apiVersion; add it"),
+                (Some(_), _) if !is_word || known.is_some_and(|known| *known != kind) => {
+                    self.unreadable(
+                        self.line,
+                        "has an object with a misspelt kind; mind its case and any stray character",
+                    );
+                }
+                _ => self.found.others += 1,
             }
             return None;
         };

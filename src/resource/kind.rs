@@ -8,6 +8,9 @@ macro_rules! kinds {
         }
 
         impl Kind {
+            #[cfg(feature = "offline")]
+            pub const NAMES: &[&str] = &[$(stringify!($kind)),+];
+
             pub fn find(group: &str, name: &str) -> Option<Self> {
                 match (name, group) {
                     $((stringify!($kind), $group) => Some(Self::$kind),)+
