@@ -116,7 +116,16 @@ engines:
       - {role: ca, match: {names: [opensearch-*-ca]}}
       - {role: leaf, match: {names: [opensearch-*-cert, "!*-ca-cert"]}}
 
-  # Before Kamaji, whose `kubernetes-*-ca` fits the Talos CA too.
+  # `kubernetes-a-talos-ca` is the Talos CA of `a` or Kamaji's CA of `a-talos`. Only Kamaji writes ca.key.
+  - name: kubernetes
+    owner: kamaji
+    tier: interior
+    mintedBy: operator
+    writers: [&kamaji "system:serviceaccount:cozy-kamaji:kamaji-controller-manager"]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [kubernetes-*-talos-ca], dataKeys: [ca.key]}}
+
   - name: talos
     owner: cert-manager
     tier: interior
@@ -131,7 +140,7 @@ engines:
     owner: kamaji
     tier: interior
     mintedBy: operator
-    writers: ["system:serviceaccount:cozy-kamaji:kamaji-controller-manager"]
+    writers: [*kamaji]
     match: {namespaces: *tenants}
     secrets:
       - {role: ca, match: {names: [kubernetes-*-ca]}}
@@ -141,6 +150,10 @@ engines:
           names: [kubernetes-*-admin-kubeconfig]
           labels: {apps.cozystack.io/application.kind: Kubernetes}
         exposableKubeconfigs: [admin.conf, admin.svc, super-admin.conf, super-admin.svc]
+      # Kamaji's Cluster API provider copies the admin kubeconfig to `R-kubeconfig`.
+      - role: credentials
+        match: {names: [kubernetes-*-kubeconfig], labels: {kamaji.clastix.io/component: capi}}
+        writers: ["system:serviceaccount:cozy-cluster-api:*"]
       # The OIDC kubeconfig is the chart's, and holds no key.
       - {role: credentials, match: {names: [kubernetes-*-certificate, kubernetes-*-kubeconfig, "!*-oidc-kubeconfig"]}}
 
@@ -161,7 +174,7 @@ engines:
     writers: [*cert-manager]
     match: {namespaces: *tenants}
     secrets:
-      - {role: ca, match: {names: [seaweedfs-ca-cert]}} # key-bearing, despite its name
+      - {role: ca, match: {names: [seaweedfs-ca-cert, seaweedfs-*-ca-cert]}} # key-bearing, despite its name
       - {role: leaf, match: {names: [seaweedfs-*-cert, "!seaweedfs-ca-cert"]}}
 
   # The controller or a chart writes these, for any engine.

@@ -70,9 +70,19 @@ fn utf16(bytes: &[u8], order: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
 }
 
+fn decorated(bytes: &[u8], before: &str, after: &str) -> Vec<u8> {
+    wrapped(&b64(bytes), 64).lines().map(|line| [before, line, after].concat()).collect::<String>().into()
+}
+
 pub type Wrapping = (&'static str, fn(&[u8]) -> Vec<u8>);
 
-pub const WRAPPINGS: [Wrapping; 16] = [
+pub const WRAPPINGS: [Wrapping; 22] = [
+    ("base64 after #", |bytes| decorated(bytes, "# ", "\n")),
+    ("base64 after //", |bytes| decorated(bytes, "  // ", "\r\n")),
+    ("base64 as joined strings", |bytes| decorated(bytes, "    \"", "\" +\n")),
+    ("base64 in XML", |bytes| decorated(bytes, "", "&#13;\n")),
+    ("a C array", |bytes| bytes.iter().map(|byte| format!("0x{byte:02x}, ")).collect::<String>().into()),
+    ("a form", |bytes| latin1(&percent(bytes)).replace("%20", "+").replace('/', "%2F").into()),
     ("base64", |bytes| b64(bytes).into()),
     ("base64url", |bytes| BASE64_URL_SAFE_NO_PAD.encode(bytes).into()),
     ("wrapped base64 in YAML", |bytes| {
@@ -206,6 +216,7 @@ pub fn key_forms() -> Vec<(&'static str, Vec<u8>)> {
         ("age", format!("AGE-SECRET-KEY-1{}\n", &BASE32_NOPAD.encode(&random(14, 40))[..58]).into()),
         ("NATS", format!("seed: {}\n", nats_seed(0)).into()),
         ("WireGuard", format!("[Interface]\nPrivateKey = {}\n", b64(random(15, 32))).into()),
+        ("WireGuard in NetworkManager", format!("private-key={}\n", b64(random(15, 32))).into()),
         ("OpenSSL's text dump", b"Private-Key: (256 bit)\npriv:\n    00:a1:b2:c3:d4".into()),
         ("a kubeconfig", kubeconfig(Some(&LEAF)).into()),
     ]

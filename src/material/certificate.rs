@@ -92,7 +92,7 @@ pub fn bit_length(number: &[u8]) -> usize {
 }
 
 /// The end of a public key's identity, which is enough to pair keys with certificates.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct KeyId([u8; 32]);
 
 impl KeyId {

@@ -56,10 +56,10 @@ impl Verifier {
             if anchors.iter().any(|anchor| anchor.der() == child.der()) {
                 return Some(Chain::Reaches);
             }
-            let mut named: Vec<_> =
-                anchors.iter().filter(|anchor| anchor.subject() == child.issuer()).collect();
-            named.sort_by_key(|anchor| !child.points_at(anchor));
-            for anchor in named {
+            let named = anchors.iter().filter(|anchor| anchor.subject() == child.issuer());
+            let (likely, others): (Vec<&Certificate>, Vec<_>) =
+                named.partition(|anchor| child.points_at(anchor));
+            for anchor in likely.into_iter().chain(others) {
                 if self.signed(child, anchor)? {
                     return Some(Chain::Reaches);
                 }

@@ -1,7 +1,7 @@
 //! A Secret's or a ConfigMap's data, decoded once and inspected on demand.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::{Fault, Pairs, Str};
 use crate::material::load::{self, Cause, Certificates};
@@ -158,10 +158,9 @@ impl<'a> Secret<'a> {
         if !certificates.iter().any(wanted) {
             return Vec::new();
         }
-        let mut fields = BTreeMap::new();
-        fields.extend(
-            keys.iter().rev().filter_map(|key| Some((key.parsed.as_ref()?.id(&self.arithmetic)?, key.value))),
-        );
+        let identified =
+            keys.iter().rev().filter_map(|key| Some((key.parsed.as_ref()?.id(&self.arithmetic)?, key.value)));
+        let fields: HashMap<_, _> = identified.collect();
         let wanted = certificates.iter().filter(|found| wanted(found));
         wanted.filter_map(|found| Some((self.fields.get(*fields.get(&found.key?)?)?, found))).collect()
     }

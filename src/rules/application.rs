@@ -109,7 +109,7 @@ pub(super) fn check_definition(case: &Case, out: &mut Findings) -> Result<(), Fa
     if sure.clone().any(|item| item.resource_names.is_none()) {
         return Ok(());
     }
-    let excluded: std::collections::BTreeSet<_> =
+    let excluded: std::collections::HashSet<_> =
         sure.flat_map(Item::names).filter_map(|name| context.render(name, None)).collect();
     for (at, item) in include.iter().enumerate() {
         let field = format_args!("spec.secrets.include[{at}]");

@@ -1,6 +1,6 @@
 //! Holds a Secret to its entry in the ownership table.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::tls::{self, Own};
 use super::{Case, Findings, Quoted, signer};
@@ -155,7 +155,7 @@ fn check_replacement(case: &Case, secret: &Secret, out: &mut Findings) {
     let Some(old) = case.old().and_then(Resource::data).filter(|old| !old.has_same_data(secret)) else {
         return;
     };
-    let before: BTreeSet<_> =
+    let before: HashSet<_> =
         old.contents().keys.iter().filter_map(|key| Some(key.parsed.as_ref()?.fingerprint())).collect();
     let mut keys = secret.contents().keys.iter().filter(|_| !before.is_empty());
     let other = keys.find(|key| key.parsed.as_ref().is_some_and(|key| !before.contains(key.fingerprint())));

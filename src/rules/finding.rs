@@ -49,7 +49,7 @@ impl RuleSet {
 /// Collects findings of the wanted rules. A rule asks `wants` before it does anything costly.
 pub struct Findings {
     wanted: RuleSet,
-    /// One list for each rule that has fired.
+    /// One list for each rule that has fired, in the order of the rule table.
     by_rule: Vec<(Rule, Vec<Finding>)>,
 }
 
@@ -75,8 +75,9 @@ impl Findings {
             return;
         }
         let finding = || Finding { rule, field: field.to_string(), message: message.to_string(), more: 0 };
-        match self.by_rule.iter_mut().find(|(known, _)| *known == rule) {
-            None => self.by_rule.push((rule, vec![finding()])),
+        let at = self.by_rule.partition_point(|(known, _)| *known < rule);
+        match self.by_rule.get_mut(at).filter(|(known, _)| *known == rule) {
+            None => self.by_rule.insert(at, (rule, vec![finding()])),
             Some((_, list)) if list.len() < MOST_PER_RULE => list.push(finding()),
             Some((_, list)) => list.last_mut().into_iter().for_each(|last| last.more += 1),
         }
@@ -87,8 +88,7 @@ impl Findings {
     }
 
     /// In the order of the rule table, and within a rule in the order found.
-    pub fn into_list(mut self) -> Vec<Finding> {
-        self.by_rule.sort_unstable_by_key(|(rule, _)| *rule);
+    pub fn into_list(self) -> Vec<Finding> {
         self.by_rule.into_iter().flat_map(|(_, list)| list).collect()
     }
 }

@@ -1,10 +1,10 @@
 //! When an UPDATE gets a warning in place of a denial, so that nothing already stored is stuck.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::contract::schema::{Match, Rule};
-use crate::material::scan::Contents;
+use crate::material::scan::{Contents, FoundKey};
 use crate::resource::{Kind, Resource};
 use crate::rules::{self, Case, RuleSet, copies, educates};
 
@@ -76,7 +76,7 @@ fn exposures<'a>(case: &Case<'a>) -> Vec<&'a Match> {
 /// It has a new or changed copy mark or opt-in. Dropping one is always let through.
 fn gains_consent(old: &Case, new: &Case) -> bool {
     if new.resource.kind == Kind::SecretCopier {
-        let sources = |case: &Case| -> BTreeSet<String> {
+        let sources = |case: &Case| -> HashSet<String> {
             educates::unbounded_rules(case.resource).into_iter().flatten().map(|(_, source)| source).collect()
         };
         return !sources(new).is_subset(&sources(old));
@@ -85,40 +85,34 @@ fn gains_consent(old: &Case, new: &Case) -> bool {
     copies::consents(new, &new.standing()).iter().any(|consent| !had.contains(consent))
 }
 
-/// `kubectl apply` rewrites its annotation with every change. Where that repeats keys which the
-/// annotations held before, nothing is gained.
+/// `kubectl apply` rewrites its annotation with every change. Where that repeats the keys which the
+/// same annotation held before, nothing is gained.
 fn gains_key_in_annotation(old: &Resource, new: &Resource) -> bool {
-    fn scan<'r>(resource: &'r Resource) -> Option<&'r Contents> {
-        Some(resource.data()?.annotation_contents(&resource.meta.annotations))
+    fn scan<'r>(resource: &'r Resource) -> Option<(Vec<(&'r str, &'r str)>, &'r Contents)> {
+        let annotations = &resource.meta.annotations;
+        Some((annotations.iter().collect(), resource.data()?.annotation_contents(annotations)))
     }
 
-    let is_changed: Vec<_> = new
-        .meta
-        .annotations
-        .iter()
-        .map(|(key, value)| old.meta.annotations.get(key) != Some(value))
-        .collect();
-    let Some(found) = is_changed.contains(&true).then(|| scan(new)).flatten() else { return false };
-    let is_changed = |at: usize| is_changed.get(at) == Some(&true);
-    let known = OnceCell::new();
-    let fingerprints = || -> BTreeSet<_> {
-        scan(old)
-            .iter()
-            .flat_map(|old| &old.keys)
-            .filter_map(|key| Some(key.parsed.as_ref()?.fingerprint()))
-            .collect()
-    };
-    let mut by_annotation = found
+    if old.meta.annotations == new.meta.annotations {
+        return false;
+    }
+    let Some(((before, had), (after, found))) = scan(old).zip(scan(new)) else { return false };
+    let known: HashSet<_> = had
         .keys
-        .chunk_by(|a, b| a.value == b.value)
-        .filter(|keys| keys.iter().any(|key| is_changed(key.value)));
-    found.sealed.iter().any(|(at, _)| is_changed(*at))
-        || by_annotation.any(|keys| {
-            // A PEM key is found twice, by its armour and by its body. Any other unparsed form may be new.
-            let mut parsed = keys.iter().filter_map(|key| key.parsed.as_ref());
-            let unparsed = keys.iter().filter(|key| key.parsed.is_none());
-            unparsed.clone().any(|key| key.form != "PEM")
-                || unparsed.count() > parsed.clone().count()
-                || parsed.any(|key| !known.get_or_init(fingerprints).contains(key.fingerprint()))
-        })
+        .iter()
+        .filter_map(|key| Some((before.get(key.value)?.0, key.parsed.as_ref()?.fingerprint())))
+        .collect();
+    let changed =
+        |at: usize| after.get(at).filter(|(name, value)| old.meta.annotations.get(name) != Some(value));
+    let gains = |keys: &[FoundKey]| {
+        let Some((name, _)) = keys.first().and_then(|key| changed(key.value)) else { return false };
+        // A PEM key is found twice, by its armour and by its body. Any other unparsed form may be new.
+        let mut parsed = keys.iter().filter_map(|key| key.parsed.as_ref());
+        let unparsed = keys.iter().filter(|key| key.parsed.is_none());
+        unparsed.clone().any(|key| key.form != "PEM")
+            || unparsed.count() > parsed.clone().count()
+            || parsed.any(|key| !known.contains(&(*name, key.fingerprint())))
+    };
+    found.sealed.iter().any(|(at, _)| changed(*at).is_some())
+        || found.keys.chunk_by(|a, b| a.value == b.value).any(gains)
 }

@@ -1,8 +1,6 @@
 //! Kubewarden's request and response. The SDK's types are not used for them: its request puts the
 //! whole payload into errors, and its response would parse and rebuild the whole object.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -183,7 +181,7 @@ impl<'a> Relabelled<'a> {
             .ok()?
             .map(|members| members.0)
             .unwrap_or_default();
-        let labels = serde_json::value::to_raw_value(&labels.iter().collect::<BTreeMap<_, _>>()).ok()?;
+        let labels = serde_json::value::to_raw_value(labels).ok()?;
         let metadata = serde_json::value::to_raw_value(&Replaced(&members, "labels", &labels)).ok()?;
         Some(Self { object, metadata })
     }

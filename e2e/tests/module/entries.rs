@@ -46,6 +46,7 @@ fn the_role_follows_the_content() {
     table! {
         "a leaf with its CA's key": tls("nats-a-tls", &LEAF).field("ca.crt", &CA.crt).field("backup", &CA.key_der) => "deny wrong-role";
         "a leaf with a ca.key": tls("nats-a-tls", &LEAF).field("ca.key", &CA.key) => "deny wrong-role";
+        "a CA under a longer release name": tls("seaweedfs-system-ca-cert", &CA) => "admit";
         "version 1 as a CA": tls("nats-a-ca", &old_style) => "admit";
         "version 1 as a leaf": tls("nats-a-tls", &old_style) => "admit";
         "any NAME.crt of an entry": secret("kafka-a-kafka-brokers", &[("k-0.crt", &LEAF.crt), ("k-0.key", &OTHER_CA.key)]) => "deny key-mismatch";
@@ -92,6 +93,8 @@ fn only_writers_set_the_data() {
     };
     table! {
         "the operator": create(ca(&CA)).by("system:serviceaccount:cozy-postgres-operator:postgres-operator-cloudnative-pg") => "admit";
+        "Kamaji, for an application named a-talos": create(ca(&CA).with("/metadata/name", "kubernetes-a-talos-ca")).by("system:serviceaccount:cozy-kamaji:kamaji-controller-manager") => "admit";
+        "its Cluster API provider": create(secret("kubernetes-a-kubeconfig", &[("value", b"x")]).label("kamaji.clastix.io/component", "capi")).by("system:serviceaccount:cozy-cluster-api:a") => "admit";
         "someone else": create(ca(&CA)).by("someone") => "warn wrong-writer";
         "someone else changes it": update(ca(&CA), ca(&OTHER_CA)).by("someone") => "warn wrong-writer";
         "someone else annotates it": update(ca(&CA), ca(&CA).annotate("a", "b")).by("someone") => "admit";

@@ -40,6 +40,7 @@ fn nothing_stored_is_stuck() {
         "its data changes": update(leak(), leak().field("a", "b")) => "deny exposed-key";
         "it gains a key in an annotation": update(leak(), applied("", &LEAF.key)) => "deny exposed-key";
         "the annotation is rewritten": update(applied("a:", &LEAF.key), applied("b:", &LEAF.key)) => "warn exposed-key";
+        "its key goes into a second one": update(applied("", &LEAF.key), applied("", &LEAF.key).annotate("b", &LEAF.key)) => "deny exposed-key";
         "with another key": update(applied("", &LEAF.key), applied("", &CA.key)) => "deny exposed-key";
         "an old offender renews": update(tls("nats-a-tls", &CA), tls("nats-a-tls", &OTHER_CA)) => "warn wrong-role";
         "a sound one starts to offend": update(tls("nats-a-tls", &LEAF), tls("nats-a-tls", &CA)) => "deny wrong-role";

@@ -25,7 +25,10 @@ fn exposed(value: &[u8]) -> Write {
 }
 
 /// Each makes one part of the detector work as hard as it can, and holds no key.
-const AWKWARD: [&[u8]; 30] = [
+const AWKWARD: [&[u8]; 33] = [
+    b"abcdefghijklmnopqrstuvwxyz012345\n# ",
+    b"abcdefghijklmnopqrstuvwxyz012345\n// // ",
+    b"x00,",
     b"\0",
     b"A",
     b"V",
@@ -170,6 +173,19 @@ fn long_lists_in_a_spec_are_bounded() {
     };
     assert_eq!(bounded("grants", &granting(2900)), "admit");
     assert_eq!(bounded("too many grants", &granting(3100)), "deny malformed");
+}
+
+#[test]
+fn the_labeller_verifies_no_signature() {
+    let write = create(tls("nats-a-tls", &LEAF).field("ca.crt", &CA.crt));
+    let [labeller, gate] = ["mutate", "validate"]
+        .map(|phase| metered::validate(&host::payload(&write.request, &json!({"phase": phase}))));
+    assert!(
+        labeller.instructions * 10 < gate.instructions,
+        "{} beside {}",
+        labeller.instructions,
+        gate.instructions
+    );
 }
 
 #[test]

@@ -34,6 +34,13 @@ fn percent(text: &[u8]) -> Escape {
     Some((3, Some(hex(text.get(1..3))?)))
 }
 
+/// A form writes a space as `+`, and escapes what JavaScript's `encodeURI` leaves alone. Base64 may
+/// stand unescaped in the same text, so only a `+` beside an escape is taken for a space.
+fn is_form(text: &[u8]) -> bool {
+    let has = |escape: &&str| memchr::memmem::find(text, escape.as_bytes()).is_some();
+    !has(&"%20") && ["%3A", "%3D", "%2B", "%2F"].iter().any(has)
+}
+
 /// Random bytes are full of what looks like an escape, but not with plain text around it.
 fn amid_text(bytes: &[u8], at: usize) -> bool {
     until(from(bytes, at.saturating_sub(8)), 18)
@@ -62,10 +69,17 @@ impl Scanner<'_> {
     }
 
     fn replace(&self, mut rest: &[u8], mark: u8, read: fn(&[u8]) -> Escape) -> Result<Vec<u8>, Sealed> {
-        self.spend(2 * rest.len())?;
+        self.spend(12 * rest.len())?;
         let mut plain = Vec::with_capacity(rest.len());
+        let is_form = mark == b'%' && is_form(rest);
         while let Some(at) = if rest.first() == Some(&mark) { Some(0) } else { memchr::memchr(mark, rest) } {
+            let start = plain.len();
             plain.extend_from_slice(until(rest, at));
+            if is_form {
+                let between = plain.get_mut(start..).unwrap_or_default();
+                between.iter_mut().take_while(|byte| **byte == b'+').for_each(|byte| *byte = b' ');
+                between.iter_mut().rev().take_while(|byte| **byte == b'+').for_each(|byte| *byte = b' ');
+            }
             let (length, meaning) = read(from(rest, at)).unwrap_or((1, Some(char::from(mark))));
             self.spend(if at == 0 { 150 } else { 250 } + 12 * length)?;
             // Up to U+00FF is taken for a byte, which is how binary data is put into JSON.
@@ -76,6 +90,9 @@ impl Scanner<'_> {
             }
             rest = from(rest, at + length);
         }
+        let spaces = rest.iter().take_while(|byte| is_form && **byte == b'+').count();
+        plain.resize(plain.len() + spaces, b' ');
+        let rest = from(rest, spaces);
         plain.extend_from_slice(rest);
         Ok(plain)
     }

@@ -64,22 +64,39 @@ fn starts_packed(piece: &[u8]) -> bool {
 
 impl Scanner<'_> {
     #[inline(never)]
-    pub(super) fn runs(&mut self, text: &[u8], layer: Layer) -> Scanned {
+    pub(super) fn runs(&mut self, mut text: &[u8], layer: Layer) -> Scanned {
         let mut run = Vec::new();
-        for stretch in lanes::stretches(text, SHORTEST_BASE64, is_base64_or_space) {
-            self.spend(300 + 5 * stretch.len())?;
-            self.stretch(stretch, &mut run, layer)?;
+        while let Some(first) = lanes::stretches(text, SHORTEST_BASE64, is_base64_or_space).next() {
+            let mut stretch = Some(first);
+            while let Some(lines) = stretch {
+                self.spend(300 + 5 * lines.len())?;
+                text = from(text, lines.as_ptr().addr() - text.as_ptr().addr() + lines.len());
+                let last = self.stretch(lines, &mut run, layer)?;
+                stretch = None;
+                if last >= SHORTEST_BASE64 {
+                    self.spend(1_500)?;
+                    stretch = next_line(text, from(lines, lines.trim_ascii_end().len()));
+                }
+            }
+            self.flush(&mut run, layer)?;
         }
         Ok(())
     }
 
     /// Parts a stretch into pieces, at white space and at the dashes of armour, and joins those
-    /// that read as the lines of one run.
-    fn stretch(&mut self, mut rest: &[u8], run: &mut Vec<u8>, layer: Layer) -> Scanned {
-        let (mut previous, mut pieces) = (0, 0);
+    /// that read as the lines of one run. Returns the length of the last piece, whose run stays open.
+    fn stretch(&mut self, mut rest: &[u8], run: &mut Vec<u8>, layer: Layer) -> Result<usize, Sealed> {
+        let (mut previous, mut pieces) = (0, usize::from(!run.is_empty()));
         loop {
             let (length, is_armour) = piece_length(rest);
             let (piece, after) = (until(rest, length), from(rest, length));
+            // A comment mark such as `//` or `--` between two lines.
+            if previous >= SHORTEST_BASE64 && matches!(rest, [b'/', b'/', b' ', ..] | [b'-', b'-', b' ', ..])
+            {
+                rest = after.trim_ascii_start();
+                self.spend(220 + 20 * (after.len() - rest.len()))?;
+                continue;
+            }
             // A piece of another length than its predecessor may follow a word rather than a line.
             let is_irregular = pieces > 0 && length > previous || pieces == 1 && length != previous;
             if is_irregular && length >= SHORTEST_LINE {
@@ -103,11 +120,11 @@ impl Scanner<'_> {
             self.spend(220 + 20 * gap)?;
             rest = from(after, gap);
             let ends_line = || until(after, gap).iter().any(|byte| matches!(byte, b'\n' | b'\r'));
-            if rest.is_empty() || is_armour || length < SHORTEST_LINE && !ends_line() {
-                self.flush(run, layer)?;
+            if rest.is_empty() && !is_armour {
+                return Ok(length);
             }
-            if rest.is_empty() {
-                return Ok(());
+            if is_armour || length < SHORTEST_LINE && !ends_line() {
+                self.flush(run, layer)?;
             }
         }
     }
@@ -150,7 +167,7 @@ impl Scanner<'_> {
         })
     }
 
-    /// Reads `30:82:04` or `30 82 04` around the separator at `at`. Returns how far it got.
+    /// Reads `30:82`, `30 82` or `0x30, 0x82` around the separator at `at`. Returns how far it got.
     pub(super) fn separated_hex(&mut self, text: &[u8], at: usize, layer: Layer) -> Result<usize, Sealed> {
         let pair = |text: &[u8]| match text {
             [high, low, rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphanumeric) => {
@@ -162,15 +179,30 @@ impl Scanner<'_> {
         let (mut rest, mut bytes) = (from(text, first.unwrap_or(at + 1)), Vec::new());
         while let Some(byte) = pair(rest) {
             bytes.push(byte);
-            let gap = from(rest, 2).iter().take(16).take_while(|byte| b": \t\r\n".contains(byte)).count();
+            let gap = from(rest, 2).iter().take(16).take_while(|byte| b":, \t\r\n".contains(byte)).count();
             self.spend(120 + 40 * gap)?;
             rest = from(rest, 2 + gap);
+            rest = rest.strip_prefix(b"0x").unwrap_or(rest);
         }
         if bytes.len() >= SHORTEST_HEX / 2 {
             self.scan(bytes.into(), layer.guessed())?;
         }
         Ok((text.len() - rest.len()).saturating_sub(at + 2))
     }
+}
+
+/// The stretch that continues a long line across a comment mark, or across the quotes and commas of
+/// a list of lines. `space` is what followed the line. Joining too much does no harm, since every
+/// offset of a run is tried.
+fn next_line<'t>(text: &'t [u8], space: &[u8]) -> Option<&'t [u8]> {
+    const LONGEST_MARK: usize = 32;
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_=".contains(byte);
+    let start = until(text, LONGEST_MARK + 4).windows(4).position(|word| word.iter().all(is_letter))?;
+    let (mark, line) = text.split_at_checked(start)?;
+    let parts_lines = until(space, 4).iter().chain(mark).any(|byte| b"\n\r\"'".contains(byte));
+    (parts_lines && !mark.contains(&b'=') && !line.starts_with(b"=")).then(|| {
+        until(line, lanes::find(line, 0, |[byte, ..]| !is_base64_or_space(byte)).unwrap_or(line.len()))
+    })
 }
 
 /// Up to the first white space or five dashes, and whether it was the dashes.

@@ -32,6 +32,7 @@ impl Scanner<'_> {
                 | is(x, b'k') & is(y, b'e') & is(z, b'y') & is(a, b'-')
                 | is(a, b'K') & is(b, b'-') & is(c, b'I')
                 | is(a, b'S') & is(c, b'A')
+                | is(a, b'x') & is(d, b',')
                 | a.simd_eq(d) & (is(a, b':') | is(a, b' ')) & (within(b, b'0', b'9') | within(x, b'a', b'f'))
         };
         let (mut at, mut may_hold_jwk) = (0, false);
@@ -49,7 +50,7 @@ impl Scanner<'_> {
                     (before.ends_with(b"DE") && rest.starts_with(b"K-Info: ")).then_some("encrypted PEM")
                 }
                 [b'-', ..] => age_or_putty(before, rest),
-                [b':' | b' ', ..] => {
+                [b':' | b' ' | b'x', ..] => {
                     at += self.separated_hex(text, found, layer)?;
                     None
                 }
@@ -78,12 +79,13 @@ impl Scanner<'_> {
         if rest.starts_with(b"-Lines: ") {
             return Ok(Some("PuTTY"));
         }
-        let Some(tail) = after(skip(rest, b" \t\r\n+_\xc2\xa0"), "key") else { return Ok(None) };
+        let Some(tail) = after(skip(rest, b" \t\r\n+-_\xc2\xa0"), "key") else { return Ok(None) };
         self.spend(4_000)?;
         if let Some(value) = skip(tail, b" \t").strip_prefix(b"=") {
+            // NetworkManager writes `private-key=`.
             let value = skip(value, b" \t\"'");
             let is_key = encoding::base64(until(value, 44), b"").is_some_and(|key| key.len() == 32);
-            return Ok((is_key && after(rest, "key").is_some()).then_some("WireGuard"));
+            return Ok((is_key && after(skip(rest, b"-"), "key").is_some()).then_some("WireGuard"));
         }
         let is_upper = until(rest, rest.len() - tail.len()).ends_with(b"KEY");
         Ok(is_armour(from(before, before.len().saturating_sub(LONGEST_LABEL)), tail, is_upper)
