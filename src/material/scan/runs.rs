@@ -107,9 +107,10 @@ impl Scanner<'_> {
             }
             if run.is_empty() {
                 pieces = 0;
-                run.reserve_exact(rest.len().min(4096));
-            } else if run.capacity() - run.len() < length {
-                run.reserve_exact(rest.len().min(run.len().max(length)));
+            }
+            // Doubling, as a Vec would, could hold twice a value of several MiB.
+            if run.capacity() - run.len() < length {
+                run.reserve_exact(length.max(run.len() / 2).max(2048));
             }
             run.extend_from_slice(piece);
             (previous, pieces) = (length, pieces + 1);
