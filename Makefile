@@ -74,7 +74,7 @@ web:
 	cargo build --locked -p pki-contract-web --release --target wasm32-unknown-unknown
 	mkdir -p web/dist
 	cargo run --locked --quiet -p xtask --features web --bin bundle-web -- \
-		$(TARGET_DIR)/wasm32-unknown-unknown/module/pki_contract_web.wasm web/dist examples/manifests.yaml
+		$(TARGET_DIR)/wasm32-unknown-unknown/release/pki_contract_web.wasm web/dist examples/manifests.yaml
 	cp web/index.html web/page.js web/page.css web/dist/
 
 test-web: web
