@@ -5,32 +5,39 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use pki_contract::offline::{Manifests, printable};
+use pki_contract::offline::{Manifests, Unreadable, printable};
 use walkdir::{DirEntry, WalkDir};
+
+fn is_manifest(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
 
 /// In a folder only manifests are read. A file that is named is read whatever it is called.
 fn is_wanted(entry: &DirEntry) -> bool {
-    let extension = entry.path().extension().unwrap_or_default();
-    let is_manifest = ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    entry.depth() == 0 || if entry.file_type().is_dir() { entry.file_name() != ".git" } else { is_manifest }
+    entry.depth() == 0
+        || if entry.file_type().is_dir() { entry.file_name() != ".git" } else { is_manifest(entry.path()) }
 }
 
-/// Reports what it cannot read and goes on. Says whether it read everything.
-pub fn read(paths: &[PathBuf], namespace: &str) -> (Manifests, bool) {
-    let (mut manifests, mut errors) = (Manifests::new(namespace), Vec::new());
+/// Reports what it cannot read and goes on.
+pub fn read(paths: &[PathBuf], namespace: &str) -> Manifests {
+    let mut manifests = Manifests::new(namespace);
     let spinner = ProgressBar::new_spinner();
-    let mut add = |name: String, bytes: io::Result<Vec<u8>>| match bytes {
-        Ok(bytes) => {
-            spinner.set_message(format!("reading {}", printable(&name)));
-            spinner.enable_steady_tick(Duration::from_millis(100));
-            manifests.read(&name, bytes);
+    let mut add = |path: &Path, bytes: io::Result<Vec<u8>>| {
+        let file = path.display().to_string();
+        match bytes {
+            Ok(bytes) => {
+                spinner.set_message(format!("reading {}", printable(&file)));
+                spinner.enable_steady_tick(Duration::from_millis(100));
+                manifests.read(&file, bytes);
+            }
+            Err(error) => manifests.unreadable.push(Unreadable { file, line: 0, problem: error.to_string() }),
         }
-        Err(error) => errors.push(format!("{name}: {error}")),
     };
     for path in paths {
         if path == Path::new("-") {
             let mut bytes = Vec::new();
-            add("-".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes));
+            add(path, io::stdin().read_to_end(&mut bytes).map(|_| bytes));
             continue;
         }
         for entry in
@@ -38,26 +45,23 @@ pub fn read(paths: &[PathBuf], namespace: &str) -> (Manifests, bool) {
         {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => add(entry.path().display().to_string(), std::fs::read(entry.path())),
+                Ok(entry) => add(entry.path(), std::fs::read(entry.path())),
                 Err(error) => {
-                    let name = error.path().unwrap_or(path).display().to_string();
-                    add(
-                        name,
-                        Err(error
-                            .into_io_error()
-                            .unwrap_or_else(|| io::Error::other("is a link that loops"))),
-                    );
+                    let (path, depth) = (error.path().unwrap_or(path).to_owned(), error.depth());
+                    let error =
+                        error.into_io_error().unwrap_or_else(|| io::Error::other("is a link that loops"));
+                    // A link to nowhere matters only where it would have been read.
+                    if depth == 0 || error.kind() != io::ErrorKind::NotFound || is_manifest(&path) {
+                        add(&path, Err(error));
+                    }
                 }
             }
         }
     }
     spinner.finish_and_clear();
-    errors.extend(
-        manifests
-            .unreadable
-            .iter()
-            .map(|broken| format!("{}:{}: {}", broken.file, broken.line, broken.problem)),
-    );
-    errors.iter().for_each(|error| eprintln!("error: {}", printable(error)));
-    (manifests, errors.is_empty())
+    for Unreadable { file, line, problem } in &manifests.unreadable {
+        let line = if *line == 0 { String::new() } else { format!(":{line}") };
+        eprintln!("error: {}{line}: {problem}", printable(file));
+    }
+    manifests
 }

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
-use pki_contract::offline::{Manifests, Policy, mermaid, printable};
+use pki_contract::offline::{Manifests, Policy, is_subdomain, mermaid, printable};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
@@ -48,7 +48,8 @@ enum Command {
     },
     /// Turn a key-bearing CA Secret into the key-free RELEASE.tenant-ca
     Extract {
-        #[arg(long)]
+        /// The release whose CA it is, such as postgres-demo
+        #[arg(long, value_parser = object_name)]
         release: String,
         /// The data key that holds the CA certificate
         #[arg(long, default_value = "ca.crt")]
@@ -80,7 +81,7 @@ struct Settings {
 #[derive(Args)]
 struct Input {
     /// The namespace of objects that name none [default: default]
-    #[arg(short, long, value_name = "NS")]
+    #[arg(short, long, value_name = "NS", value_parser = object_name)]
     namespace: Option<String>,
     /// Files, folders, or - for standard input
     #[arg(value_name = "PATH", required = true)]
@@ -110,6 +111,11 @@ fn unix_time(text: &str) -> Result<i64, &'static str> {
         .map_err(|_| "write YYYY-MM-DD, or a time such as 2027-03-31T12:00:00Z")
 }
 
+/// An empty or misspelt namespace would match no entry, and so pass everything.
+fn object_name(text: &str) -> Result<String, &'static str> {
+    is_subdomain(text).then(|| text.into()).ok_or("write a Kubernetes name: small letters, digits and dashes")
+}
+
 impl Settings {
     fn policy(&self) -> io::Result<Policy> {
         let Some(path) = &self.settings else { return Policy::new(b"").map_err(io::Error::other) };
@@ -122,7 +128,7 @@ impl Settings {
 impl Input {
     /// Sets the status if anything could not be read.
     fn read(&self, status: &mut u8) -> Manifests {
-        let (manifests, is_whole) = input::read(&self.paths, self.namespace.as_deref().unwrap_or("default"));
+        let manifests = input::read(&self.paths, self.namespace.as_deref().unwrap_or("default"));
         let count = manifests.without_namespace();
         if count > 0 && self.namespace.is_none() {
             eprintln!(
@@ -130,7 +136,7 @@ impl Input {
                 report::count(count, "object")
             );
         }
-        *status = if is_whole { *status } else { UNUSABLE };
+        *status = if manifests.unreadable.is_empty() { *status } else { UNUSABLE };
         manifests
     }
 }
@@ -155,22 +161,31 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> io::Result<()
             }
             match output {
                 Findings::Text => report::text(out, &checked, skipped),
-                Findings::Json => writeln!(out, "{:#}", report::json(&checked)),
-                Findings::Sarif => writeln!(out, "{:#}", report::sarif(&checked, &manifests.unreadable)),
+                Findings::Json => report::write_json(out, &report::json(&checked)),
+                Findings::Sarif => report::write_json(out, &report::sarif(&checked, &manifests.unreadable)),
             }
         }
         Command::Inventory { settings, input, output } => {
-            let holdings = settings.policy()?.inventory(&input.read(status));
+            let (policy, manifests) = (settings.policy()?, input.read(status));
+            let (holdings, malformed) = policy.inventory(&manifests);
+            for place in malformed {
+                let (file, line, kind) = (printable(&place.file), place.line, place.kind);
+                eprintln!(
+                    "error: {file}:{line}: has a malformed {kind}, which is not listed; `check` says why"
+                );
+                *status = UNUSABLE;
+            }
             match output {
                 Listing::Text => tables::inventory(out, &holdings),
-                Listing::Json => writeln!(out, "{:#}", serde_json::json!({"inventory": holdings})),
+                Listing::Json => report::write_json(out, &serde_json::json!({"inventory": holdings})),
                 Listing::Mermaid => write!(out, "{}", mermaid(&holdings)),
             }
         }
         Command::Extract { release, key, path } => {
-            let (manifests, true) = input::read(&[path], "default") else {
+            let manifests = input::read(&[path], "default");
+            if !manifests.unreadable.is_empty() {
                 return Err(io::Error::other("nothing was extracted"));
-            };
+            }
             match manifests.extract(&release, &key, now) {
                 Ok(anchor) => write!(out, "{anchor}"),
                 Err(refusal) => {

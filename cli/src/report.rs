@@ -79,6 +79,18 @@ pub fn explanations(out: &mut impl Write, explanations: &[Explanation]) -> io::R
     })
 }
 
+/// In ASCII, since JSON lets through some characters that a terminal acts on.
+pub fn write_json(out: &mut impl Write, value: &Value) -> io::Result<()> {
+    let mut text = String::new();
+    for unit in format!("{value:#}").encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ ..0x7f) => text.push(byte.into()),
+            _ => text += &format!("\\u{unit:04x}"),
+        }
+    }
+    writeln!(out, "{text}")
+}
+
 pub fn json(checked: &[Checked]) -> Value {
     let rows = findings(checked).map(|(place, Reported { rule, action, field, message })| {
         json!({
@@ -99,7 +111,7 @@ fn location(file: &str, line: usize) -> Value {
     };
     let uri: String =
         file.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/").bytes().map(escape).collect();
-    json!([{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}])
+    json!([{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}}])
 }
 
 pub fn sarif(checked: &[Checked], unreadable: &[Unreadable]) -> Value {

@@ -12,10 +12,14 @@ mod validation;
 use schema::{Action, Exception, List, Module, Override, Phase, Preset, Rule, Settings};
 pub use standing::{Listing, Standing};
 
+use crate::material::scan::Allowance;
 use crate::resource::{Kind, error_path};
 
 /// The prefix of the labels that this policy owns.
 pub const LABEL_PREFIX: &str = "pki-contract/";
+
+/// Instructions for the search of invalid settings: enough for a few MiB.
+const SETTINGS_SEARCH: usize = 300_000_000;
 
 /// Settings that passed validation.
 pub struct Contract {
@@ -38,12 +42,30 @@ impl<'a> Source<'a> {
 impl Contract {
     /// The error starts with the path of the field at fault.
     pub fn from_json(json: &str) -> Result<Self, String> {
+        Self::read(json).map_err(|error| {
+            // An error quotes the word at fault, which may be part of a key given as settings by mistake.
+            let found = Allowance::new(SETTINGS_SEARCH).scan(std::iter::once((0, json.as_bytes())));
+            if found.keys.is_empty() {
+                return error;
+            }
+            "settings: are not valid and hold a private key, so nothing is quoted; is this the right file?"
+                .into()
+        })
+    }
+
+    fn read(json: &str) -> Result<Self, String> {
         let settings: Option<Settings> = serde_json::from_str(json).map_err(|error| {
             // The position is one in the host's re-encoding, not in the user's file.
             let text = error.to_string();
             let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-            let path = error_path(json, &error, "");
-            format!("{}: {cause}", if path.is_empty() { "settings" } else { &path })
+            match &*error_path(json, &error, "") {
+                // serde would quote all of a file of plain text.
+                "" if !json.trim_start().starts_with('{') => {
+                    "settings: must be a map, such as `presets: [cozystack]`".into()
+                }
+                "" => format!("settings: {cause}"),
+                path => format!("{path}: {cause}"),
+            }
         })?;
         let settings = settings.unwrap_or_default();
         validation::check(&settings)?;

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::manifests::Document;
 use super::{Manifests, Place, Policy};
 use crate::contract::schema::{Phase, Role};
 use crate::material::{Certificate, Chain, Verifier};
-use crate::resource::{Body, Kind, Reading, Secret};
+use crate::resource::{Body, Kind, Reading, Resource, Secret};
 use crate::rules::{Date, tls};
 use crate::verdict::{Judge, labels};
 
@@ -31,13 +31,18 @@ pub struct Holding {
 }
 
 impl Policy {
-    pub fn inventory(&self, manifests: &Manifests) -> Vec<Holding> {
+    /// What the input holds, and the objects that are too malformed to tell.
+    pub fn inventory<'m>(&self, manifests: &'m Manifests) -> (Vec<Holding>, Vec<&'m Place>) {
         let documents = manifests
             .documents
             .par_iter()
             .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
-        let (mut holdings, certificates): (Vec<_>, Vec<_>) =
-            documents.filter_map(|document| self.holding(document)).unzip();
+        let (found, malformed): (Vec<_>, Vec<_>) =
+            documents.partition_map(|document| match Judge::parse(&document.write()) {
+                Ok(resource) => Either::Left(self.holding(&document.place, &resource)),
+                Err(_) => Either::Right(&document.place),
+            });
+        let (mut holdings, certificates): (Vec<_>, Vec<_>) = found.into_iter().flatten().unzip();
         // Many namespaces have a CA of one name, so the leaf's own is tried first.
         let mut authorities = HashMap::<_, Vec<_>>::new();
         for (at, (holding, certificate)) in
@@ -58,19 +63,18 @@ impl Policy {
                 .find(|(_, authority)| verifier.chain(certificate, &[], &[authority]) == Chain::Reaches);
             holding.signed_by = found.map(|(at, _)| *at).filter(|at| *at != own);
         });
-        holdings
+        (holdings, malformed)
     }
 
-    fn holding(&self, document: &Document) -> Option<(Holding, Option<Certificate>)> {
-        let resource = Judge::parse(&document.write()).ok()?;
-        let case = Judge { contract: &self.0, phase: Phase::All, now: 0, cluster: None }.case(&resource);
+    fn holding(&self, place: &Place, resource: &Resource) -> Option<(Holding, Option<Certificate>)> {
+        let case = Judge { contract: &self.0, phase: Phase::All, now: 0, cluster: None }.case(resource);
         let (subject, standing) = (case.subject(), case.standing());
         let listed = standing.known().role;
         let (role, certificate, expires) = match &resource.body {
             Body::Certificate(spec) => (if *spec.is_ca { Role::Ca } else { Role::Leaf }, None, None),
             Body::Data(secret) => {
                 let certificate = first_certificate(secret, listed);
-                let role = match labels::material(&resource, secret, &standing)? {
+                let role = match labels::material(resource, secret, &standing)? {
                     "ca-key" => Role::Ca,
                     "certificates" if certificate.is_none_or(Certificate::is_ca) => Role::TrustAnchor,
                     _ if certificate.is_some() => Role::Leaf,
@@ -81,7 +85,7 @@ impl Policy {
             Body::Other => return None,
         };
         let holding = Holding {
-            place: document.place.clone(),
+            place: place.clone(),
             role: listed.unwrap_or(role).word(),
             owner: labels::owner(&subject, &standing).unwrap_or_default().into(),
             subject: certificate.map(Certificate::subject_name).unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! Files as people save them, to the objects in them.
+//! The objects in a file: alone, in Lists, in admission requests and in watch events.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::yaml::{self, Broken};
+use super::text::{decode, newlines, split, values};
+use super::yaml;
 use crate::resource::Kind;
 use crate::resource::json::Members;
 use crate::verdict::Write;
@@ -33,8 +34,9 @@ fn as_str<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::E
 #[derive(Debug, Serialize)]
 pub struct Unreadable {
     pub file: String,
+    /// 0 where the file could not be opened.
     pub line: usize,
-    pub problem: &'static str,
+    pub problem: String,
 }
 
 pub(super) struct Document {
@@ -97,7 +99,7 @@ impl Manifests {
             return self.unreadable.push(Unreadable {
                 file: file.into(),
                 line: 1,
-                problem: "is not text; give YAML or JSON",
+                problem: "is not text; give YAML or JSON".into(),
             });
         };
         drop(bytes);
@@ -111,49 +113,6 @@ impl Manifests {
             self.others += found.others;
         }
     }
-}
-
-/// UTF-8 or UTF-16, with or without a byte-order mark, to text with plain line ends.
-pub fn decode(bytes: &[u8]) -> Option<String> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
-    };
-    let mut text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => wide(u16::from_be_bytes),
-        _ => simdutf8::basic::from_utf8(bytes)
-            .map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned),
-    };
-    // Concatenated files have a mark at the start of each, and DOS ends a file with Control-Z.
-    for (old, new) in [("\r\n", "\n"), ("\r", "\n"), ("\u{feff}", ""), ("\u{1a}", "")] {
-        if memchr::memmem::find(text.as_bytes(), old.as_bytes()).is_some() {
-            text = text.replace(old, new);
-        }
-    }
-    (!text.contains('\0')).then_some(text)
-}
-
-/// YAML's documents, each with its first line. `---` at the start of a line always begins one.
-fn split(text: &str) -> Vec<(usize, &str)> {
-    let is_marker = |at: &usize| text.as_bytes().get(at + 3).is_none_or(u8::is_ascii_whitespace);
-    let ends = memchr::memmem::find_iter(text.as_bytes(), b"\n---")
-        .map(|at| at + 1)
-        .filter(is_marker)
-        .chain([text.len()]);
-    let (mut start, mut line) = (0, 1);
-    let parts = ends.map(|end| {
-        let part = text.get(std::mem::replace(&mut start, end)..end).unwrap_or_default();
-        let next = line + newlines(part);
-        (std::mem::replace(&mut line, next), part)
-    });
-    // A directive belongs to the document after it, which is read without.
-    parts
-        .filter(|(_, part)| !part.lines().all(|line| line.is_empty() || line.starts_with(['%', '#'])))
-        .collect()
-}
-
-fn newlines(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 /// A JSON object's members. Other kinds may have anything under any name, so nothing is demanded.
@@ -188,38 +147,28 @@ struct Reader<'a> {
     rest: &'a str,
 }
 
-/// The values of a JSON stream up to an error, and the error.
-fn values(json: &str) -> (Vec<&RawValue>, Option<Broken>) {
-    let mut broken = None;
-    let stream = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
-    let cause = "is not valid JSON; check the commas, quotes and brackets near this line";
-    let values =
-        stream.map_while(|value| value.map_err(|error| broken = Some((error.line(), cause))).ok()).collect();
-    (values, broken)
-}
-
 impl Reader<'_> {
     fn read(self, part: &str) -> Manifests {
         let looks_like_json = part.trim_start().starts_with(['{', '[']);
         let (mut json, (mut found, mut broken)) =
             (part, if looks_like_json { values(part) } else { Default::default() });
-        let converted = (!looks_like_json || broken.is_some()).then(|| yaml::to_json(part));
+        let converted = (!looks_like_json || !broken.is_empty()).then(|| yaml::to_json(part));
         match &converted {
             Some(Ok(converted)) => (json, (found, broken)) = (converted, values(converted)),
-            Some(Err(error)) => broken = broken.or(Some(*error)),
-            None => {}
+            Some(Err(error)) if broken.is_empty() => broken.push(*error),
+            _ => {}
         }
         let first_line = self.line;
         let mut reader = Reader { rest: json, ..self };
         found.into_iter().for_each(|value| reader.value(value, (None, None), 0));
-        if let Some((line, problem)) = broken {
+        for (line, problem) in broken {
             reader.unreadable(first_line + line.saturating_sub(1), problem);
         }
         reader.found
     }
 
     fn unreadable(&mut self, line: usize, problem: &'static str) {
-        self.found.unreadable.push(Unreadable { file: self.file.to_string(), line, problem });
+        self.found.unreadable.push(Unreadable { file: self.file.to_string(), line, problem: problem.into() });
     }
 
     fn advance_to(&mut self, value: &RawValue) {
@@ -240,37 +189,54 @@ impl Reader<'_> {
         } else {
             object.raw("items").filter(|_| kind.is_none_or(|kind| kind.ends_with("List")))
         };
+        if depth > DEEPEST_LIST {
+            return self.unreadable(self.line, "has Lists nested too deeply");
+        }
         if let Some(items) = items.and_then(|items| serde_json::from_str::<Vec<&RawValue>>(items.get()).ok())
         {
-            if depth == DEEPEST_LIST {
-                return self.unreadable(self.line, "has Lists nested too deeply");
-            }
             let kind = kind.and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
             return items
                 .into_iter()
                 .for_each(|item| self.value(item, (version.filter(|_| kind.is_some()), kind), depth + 1));
         }
-        match kind {
-            Some("AdmissionReview") => self.review(&Lenient::new(object.raw("request"))),
-            Some(kind) => drop(self.object(value, &object, version, kind, None)),
+        let has = |names: &[&str]| names.iter().any(|name| object.raw(name).is_some());
+        let request = Lenient::new(object.raw("request"));
+        match (kind, object.raw("object")) {
+            (Some("AdmissionReview") | None, _) if request.raw("object").is_some() => self.review(&request),
+            (Some("List" | "SecretList"), _) if items.is_some() => {
+                self.unreadable(self.line, "has a List whose items are not a list; is a `- ` missing?");
+            }
+            (Some(kind), _) => drop(self.object(value, &object, version, kind, None)),
+            // kwctl takes a request without its review.
+            (None, Some(_)) if has(&["kind", "operation"]) => self.review(&object),
+            (None, Some(watched)) if has(&["type"]) => self.value(watched, (None, None), depth + 1),
             // A file cut short loses `kind`, which kubectl prints after `data` and `items`.
-            None if object.raw("apiVersion").is_some()
-                && object.raw("data").or(object.raw("metadata")).is_some() =>
+            (None, _)
+                if [has(&["apiVersion"]), has(&["metadata"]), has(&["data", "stringData"])]
+                    .iter()
+                    .filter(|has| **has)
+                    .count()
+                    >= 2 =>
             {
                 self.unreadable(self.line, "has an object with no kind; is the file cut short?");
             }
-            None => {}
+            (None, _) => {}
         }
     }
 
+    /// As in the module, the request says what kind its object is.
     fn review(&mut self, request: &Lenient) {
         let Some(raw) = request.raw("object").filter(|_| request.text("subResource").is_none()) else {
             return;
         };
-        let object = Lenient::new(Some(raw));
-        let kind = object.text("kind").unwrap_or_default();
+        let (object, stated) = (Lenient::new(Some(raw)), Lenient::new(request.raw("kind")));
+        let (version, kind) = match (stated.text("kind"), object.text("kind")) {
+            (Some(kind), _) => (Some(stated.text("group").unwrap_or_default() + "/"), kind),
+            (None, Some(kind)) => (object.text("apiVersion"), kind),
+            (None, None) => return self.unreadable(self.line, "has a request with no kind; add it"),
+        };
         if let Some(document) =
-            self.object(raw, &object, object.text("apiVersion").as_deref(), &kind, request.text("namespace"))
+            self.object(raw, &object, version.as_deref(), &kind, request.text("namespace"))
         {
             document.old = request.raw("oldObject").map(|old| old.get().to_owned());
             document.user = Lenient::new(request.raw("userInfo")).text("username").unwrap_or_default();
@@ -298,6 +264,10 @@ impl Reader<'_> {
                         self.line,
                         "has an object with a misspelt kind; mind its case and any stray character",
                     );
+                }
+                // Another project's kind of the same name has a dot in its group.
+                (Some(_), Some(_)) if !group.contains('.') => {
+                    self.unreadable(self.line, "has an object whose apiVersion is not its kind's; mend it");
                 }
                 _ => self.found.others += 1,
             }

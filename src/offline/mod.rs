@@ -6,15 +6,20 @@ mod explain;
 mod extract;
 mod inventory;
 mod manifests;
+mod text;
 mod yaml;
 
 pub use check::{Checked, Reported};
 pub use explain::{ContractRow, Explanation};
 pub use inventory::{Holding, mermaid};
-pub use manifests::{Manifests, Place, Unreadable, decode};
+pub use manifests::{Manifests, Place, Unreadable};
+pub use text::decode;
+
+use serde_json::value::RawValue;
 
 use crate::contract::Contract;
 use crate::contract::schema::Rule;
+pub use crate::resource::is_subdomain;
 
 /// Settings that passed validation.
 pub struct Policy(Contract);
@@ -27,8 +32,12 @@ impl Policy {
             Ok(_) => text,
             Err(_) => yaml::to_json(&text).map_err(|(line, problem)| format!("line {line}: {problem}"))?,
         };
-        let json = json.trim().trim_end_matches("null").trim_start_matches("null").trim();
-        Contract::from_json(if json.is_empty() { "{}" } else { json }).map(Self)
+        let documents = serde_json::Deserializer::from_str(&json).into_iter::<&RawValue>();
+        let mut documents = documents.map_while(Result::ok).map(RawValue::get).filter(|json| *json != "null");
+        match (documents.next(), documents.next()) {
+            (first, None) => Contract::from_json(first.unwrap_or("{}")).map(Self),
+            _ => Err("has several documents; put all settings in one".into()),
+        }
     }
 }
 

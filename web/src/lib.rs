@@ -16,7 +16,7 @@ pub fn audit(text: String, settings: &str, namespace: &str, now: f64) -> String 
     };
     let mut manifests = Manifests::new(namespace);
     manifests.read("manifests", text.into_bytes());
-    let (checked, inventory) = (policy.check(&manifests, now as i64, &|| {}), policy.inventory(&manifests));
+    let (checked, inventory) = (policy.check(&manifests, now as i64, &|| {}), policy.inventory(&manifests).0);
     json!({"unreadable": manifests.unreadable, "checked": checked, "inventory": inventory}).to_string()
 }
 

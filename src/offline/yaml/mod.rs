@@ -1,10 +1,15 @@
 //! YAML to JSON, read as kubectl reads it. Each value stays on its line, so that whatever reads the
 //! JSON can name lines of the YAML. No tree is built, so a List of any length costs only its text.
 
+mod lax;
+mod scalar;
+
 use std::collections::{BTreeSet, HashMap};
 
-use saphyr_parser::{Event, Parser, ScalarStyle};
+use saphyr_parser::{Event, Parser};
 use serde_json::{Map, Value};
+
+use crate::resource::json::Members;
 
 /// A line, and a cause that quotes nothing.
 pub type Broken = (usize, &'static str);
@@ -33,31 +38,41 @@ struct Writer {
 
 /// One JSON value for each document.
 pub fn to_json(yaml: &str) -> Result<String, Broken> {
-    let mut writer = Writer { line: 1, copies: 10 * yaml.len() + (1 << 20), ..Writer::default() };
-    writer.json.reserve(yaml.len());
+    let mut writer = Writer::new(yaml);
     for event in Parser::new_from_str(yaml) {
-        let (event, span) = event.map_err(|error| {
-            let cause = match error.info() {
-                info if info.contains("tab") => "is not valid YAML; indent with spaces, not tabs",
-                _ if yaml.contains("{{") => "is not valid YAML or JSON; if it is a template, render it first",
-                _ => "is not valid YAML or JSON; check the quotes, brackets and indentation near this line",
-            };
-            (error.marker().line().min(yaml.lines().count()), cause)
-        })?;
-        writer.event(event, span.start.line()).map_err(|cause| (span.start.line(), cause))?;
+        match event {
+            Ok((event, span)) => {
+                writer.event(event, span.start.line()).map_err(|cause| (span.start.line(), cause))?
+            }
+            Err(error) => {
+                let cause = match error.info() {
+                    info if info.contains("tab") => "is not valid YAML; indent with spaces, not tabs",
+                    _ if yaml.contains("{{") => {
+                        "is not valid YAML or JSON; if it is a template, render it first"
+                    }
+                    _ => {
+                        "is not valid YAML or JSON; check the quotes, brackets and indentation near this line"
+                    }
+                };
+                return lax::to_json(yaml).ok_or((error.marker().line().min(yaml.lines().count()), cause));
+            }
+        }
     }
     Ok(writer.json)
 }
 
 impl Writer {
+    fn new(yaml: &str) -> Self {
+        let json = String::with_capacity(yaml.len());
+        Self { json, line: 1, copies: 10 * yaml.len() + (1 << 20), ..Self::default() }
+    }
+
     fn event(&mut self, event: Event, line: usize) -> Result<(), &'static str> {
         match event {
             Event::Scalar(text, style, anchor, tag) => {
                 let is_key = self.separate(line);
                 let start = self.json.len();
-                let is_typed =
-                    !is_key && style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
-                match is_typed.then(|| plain(&text)).flatten() {
+                match scalar::resolve(&text, style, tag.as_deref()).filter(|_| !is_key) {
                     Some(value) => self.json += &value.to_string(),
                     None => self.json += &serde_json::to_string(&text).unwrap_or_default(),
                 }
@@ -122,9 +137,10 @@ impl Writer {
         let is_top = self.open.len() == 1;
         let Some(open) = self.open.last_mut() else { return Ok(()) };
         let is_merge = key == "<<";
+        // Charts often repeat a label, and the last one counts. At the top, a whole object or setting would be lost.
+        let loses_much = is_top && !is_merge && (key == "kind" || !open.keys.contains("kind"));
         let is_repeated = !open.keys.insert(key);
-        // Charts often repeat a label, and the last one counts. At the top, a whole object would be lost.
-        if is_repeated && is_top {
+        if is_repeated && loses_much {
             return Err("repeats a top-level key; is a `---` missing between two objects?");
         }
         open.needs_rewrite |= is_merge || is_repeated;
@@ -145,37 +161,28 @@ impl Writer {
         self.copy(self.json.len() - start)
     }
 
-    /// Resolves merge keys and repeated keys in the map that has just ended.
+    /// Resolves merge keys and repeated keys in the map that has just ended. In kubectl, against the
+    /// specification, a merge overrides the keys before it.
     fn rewrite(&mut self, start: usize) -> Result<(), &'static str> {
         let written = self.json.split_off(start);
         self.copy(written.len())?;
-        let mut map: Map<String, Value> = serde_json::from_str(&written).map_err(|_| "nests too deeply")?;
-        let merged =
-            map.remove("<<").map(|merged| if let Value::Array(maps) = merged { maps } else { vec![merged] });
-        for source in merged.into_iter().flatten() {
-            let Value::Object(source) = source else {
-                return Err("has a merge key whose value is not a map");
-            };
-            for (key, value) in source {
-                map.entry(key).or_insert(value);
+        let members: Members<Value> = serde_json::from_str(&written).map_err(|_| "nests too deeply")?;
+        let mut map = Map::new();
+        for (key, value) in members.0 {
+            if &*key != "<<" {
+                map.insert(key.0.into_owned(), value);
+                continue;
+            }
+            let sources = if let Value::Array(maps) = value { maps } else { vec![value] };
+            for source in sources.into_iter().rev() {
+                let Value::Object(source) = source else {
+                    return Err("has a merge key whose value is not a map");
+                };
+                map.extend(source);
             }
         }
         self.json += &Value::Object(map).to_string();
         self.json.extend(written.matches('\n'));
         Ok(())
-    }
-}
-
-/// An unquoted scalar that YAML 1.1 reads as something other than a string.
-fn plain(text: &str) -> Option<Value> {
-    match text {
-        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
-        "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "y" | "Y" => {
-            Some(true.into())
-        }
-        "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "n" | "N" => {
-            Some(false.into())
-        }
-        _ => text.parse::<serde_json::Number>().ok().map(Value::Number),
     }
 }

@@ -1,0 +1,131 @@
+//! What each command prints.
+
+use crate::*;
+
+#[test]
+fn output_is_escaped_dated_and_available_as_sarif() {
+    let odd = tls("a\u{1b}[2J\u{202e}", &LEAF).to_string();
+    let text = cli("check --at 2999-01-01 -", &[], &odd).ok();
+    assert!(text.is_ascii() && !text.contains('\u{1b}') && text.contains("warn [expired]"), "{text}");
+    let as_json = cli("check -o json --at 2999-01-01 -", &[], &odd);
+    assert!(as_json.out.is_ascii() && findings(&as_json)[0]["name"] == "a\u{1b}[2J\u{202e}", "{as_json:?}");
+    let sarif = yaml(&cli("check -o sarif .", &[("a b.yaml", leak().as_bytes())], "").out);
+    let result = &sarif["runs"][0]["results"][0];
+    assert_eq!([&result["ruleId"], &result["level"]], ["exposed-key", "error"]);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 1}})
+    );
+}
+
+#[test]
+fn grants_are_joined_to_what_they_name() {
+    let rules = json!([{"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"], "resourceNames": ["shop-a-tls"]}]);
+    let role = object("rbac.authorization.k8s.io/v1", "Role", "a-dashboard-resources").with("/rules", rules);
+    let spec = yaml(
+        "{application: {kind: Shop}, release: {prefix: shop-}, secrets: {include: [{resourceNames: ['shop-{{ .name }}-tls', '{{ .name }}']}]}}",
+    );
+    let definition = object("cozystack.io/v1alpha1", "ApplicationDefinition", "shop").with("/spec", spec);
+    let both = ["granted-key a-dashboard-resources", "granted-key shop"];
+    let keyed = tls("shop-a-tls", &LEAF);
+    assert_eq!(check(&[&role, &definition, &keyed], ""), both);
+    assert_eq!(check(&[&role, &definition, &certificate("shop-a-tls", "Issuer/a", "{}")], ""), both);
+    assert_eq!(check(&[&role, &definition, &keyed.clone().within("tenant-other")], ""), both[1..]);
+    assert_eq!(
+        check(&[&role, &definition, &keyed.label("apps.cozystack.io/application.kind", "Other")], ""),
+        both[..1]
+    );
+    assert_eq!(
+        check(
+            &[&role, &definition, &secret("shop-a-tls", &[("ca.crt", &CA.crt)]), &tls("unrelated", &LEAF)],
+            ""
+        ),
+        both[..0]
+    );
+}
+
+#[test]
+fn lookups_are_answered_from_the_input() {
+    let vault = include_str!("../../../examples/own-engine.settings.yaml");
+    let twin = tls("vault-a-ca", &Spec { seed: 1, ..Spec::ca("interior-ca") }.self_signed()).within("team-x");
+    let leaf = tls("vault-a-tls", &LEAF).within("team-x");
+    assert_eq!(check(&[&leaf, &twin], vault), ["wrong-signer vault-a-tls"]);
+    assert_eq!(check(&[&leaf, &twin], &format!("{vault}lookups: false")), [""; 0]);
+    assert_eq!(check(&[&leaf], vault), [""; 0]);
+    assert_eq!(check(&[&leaf], &format!("{vault}lookups: true")), ["lookup-failed vault-a-tls"]);
+}
+
+#[test]
+fn the_inventory_shows_who_signs_whom() {
+    let twin = Spec { seed: 1, ..Spec::ca("interior-ca") }.self_signed();
+    let anchor = secret("nats-a.tenant-ca", &[("ca.crt", &CA.crt)]).exposed();
+    let input = json!([
+        tls("nats-b-ca", &twin),
+        tls("nats-a-ca", &CA),
+        tls("nats-a-tls", &LEAF),
+        anchor,
+        secret("password", &[])
+    ])
+    .to_string();
+    let table = cli("inventory -", &[], &input).ok().replace('-', "");
+    let rows: Vec<_> =
+        table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(
+        rows[3],
+        format!("tenantacme natsatls Secret leaf certmanager tenantacme/natsaca {} no", LEAF.expires)
+    );
+    assert!(rows.len() == 5 && rows[4].ends_with(" yes"), "{table}");
+    let chart = cli("inventory --output mermaid -", &[], &input).ok();
+    assert_eq!(
+        chart.lines().filter(|line| line.contains("->")).collect::<Vec<_>>(),
+        ["  n1 --> n2", "  n1 -. published as .-> n3"]
+    );
+}
+
+#[test]
+fn extract_copies_certificates_alone_or_nothing() {
+    let source =
+        |pem: String| tls("nats-a-ca", &CA).field("ca.crt", pem).annotate("backup", &CA.key).to_string();
+    let anchor =
+        yaml(&cli("extract --release nats-a -", &[], source(format!("# a comment\r\n{}", CA.crt))).ok());
+    assert_eq!(
+        anchor,
+        secret("nats-a.tenant-ca", &[("ca.crt", &CA.crt)]).label("internal.cozystack.io/tenant-ca", "true")
+    );
+    let sound = source(CA.crt.clone());
+    for (options, input) in [
+        ("a", source(format!("{}{}", CA.crt, CA.key))),
+        ("a", source(format!("{}# {}", CA.crt, b64(&CA.key)))),
+        ("a", source(LEAF.crt.clone())),
+        ("a", source(String::new())),
+        ("a --key tls.key", sound.clone()),
+        ("a", sound.repeat(2)),
+    ] {
+        let result = cli(&format!("extract --release {options} -"), &[], input);
+        assert_eq!((result.status, &*result.out), (1, ""), "{options}: {}", result.err);
+    }
+}
+
+#[test]
+fn contract_and_explain_give_the_reasons() {
+    let settings = b"presets: [{name: hypershift, overrides: [{match: {roles: [leaf]}, maxDuration: 99h}]}]";
+    let table = cli("contract -s s.yaml", &[("s.yaml", settings)], "").ok();
+    assert!(
+        table.contains("maxDuration 99h") && !table.contains("8760h") && !table.contains("kafka"),
+        "{table}"
+    );
+    let explained = cli(
+        "explain -",
+        &[],
+        json!([tls("kafka-a-clients-ca", &CA).exposed(), secret("app", &[])]).to_string(),
+    )
+    .ok();
+    for line in [
+        "entry: ca of the engine kafka, owned by strimzi",
+        "by label internal.cozystack.io/tenantresource=true",
+        "entry: none",
+        "not exposed",
+    ] {
+        assert!(explained.contains(line), "{line}: {explained}");
+    }
+}

@@ -1,0 +1,174 @@
+//! What it reads, and what it says of what it cannot.
+
+use crate::*;
+
+#[test]
+fn files_as_people_save_them_give_the_same_finding() {
+    let (clean, as_json) = (leak(), yaml(&leak()));
+    let utf16 = |text: String, order: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        text.encode_utf16().flat_map(order).collect()
+    };
+    let bare = as_json.clone().with("/kind", Value::Null).with("/apiVersion", Value::Null);
+    let merged = format!(
+        "base: &base {{name: other, namespace: tenant-a}}\n{}",
+        clean.replace("  namespace: tenant-a\n", "").replace("metadata:\n", "metadata:\n  <<: *base\n")
+    );
+    let elsewhere =
+        |text: &str| format!("a: &a {{namespace: tenant-a}}\n{}", clean.replace("namespace: tenant-a", text));
+    let lax = clean.replace(
+        "metadata:\n",
+        "metadata:\n  finalizers: [\n    \"a\"\n  ]\n  annotations:\n    a: \"x\n  y\"#z\n",
+    );
+    let request = json!({"kind": {"group": "", "kind": "Secret"}, "operation": "CREATE", "object": bare});
+    let rows: [(&str, Vec<u8>, u64); 24] = [
+        ("a merge after the key", elsewhere("namespace: other\n  <<: *a").into(), 1),
+        ("two merges", elsewhere("<<: *a\n  <<: {uid: a}").into(), 1),
+        ("a list of merges", elsewhere("<<: [*a, {namespace: other}]").into(), 1),
+        ("a binary tag", elsewhere("namespace: !!binary dGVuYW50LWE=").into(), 1),
+        ("a repeated type", format!("{clean}type: Opaque\ntype: Opaque\n").into(), 1),
+        ("indents that only libyaml takes", format!("# a\n{lax}").into(), 2),
+        ("those in a List", format!("kind: List\nitems:\n- {{}}\n- {}", lax.replace('\n', "\n  ")).into(), 4),
+        ("a directive after a document", format!("{clean}...\n%YAML 1.1\n---\n").into(), 1),
+        ("a request alone", request.to_string().into(), 1),
+        ("a review with no kind", json!({"request": request}).to_string().into(), 1),
+        ("a watch event", json!({"type": "ADDED", "object": as_json}).to_string().into(), 1),
+        ("clean", clean.clone().into(), 1),
+        ("a BOM and CRLF", format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(), 1),
+        ("UTF-16LE", utf16(format!("\u{feff}{clean}"), u16::to_le_bytes), 1),
+        ("UTF-16BE without a BOM", utf16(clean.clone(), u16::to_be_bytes), 1),
+        ("empty documents and comments", format!("---\n---\n# Source: a\n{clean}...\n---\n").into(), 4),
+        ("a directive", format!("%YAML 1.1\n---\n{clean}").into(), 3),
+        ("a Latin-1 comment", [b"# caf\xe9\n", clean.as_bytes()].concat(), 2),
+        (
+            "other kinds",
+            format!(
+                "{{apiVersion: v1, kind: Pod, items: 3, metadata: 7}}\n---\nkind: Deployment\n---\n{clean}"
+            )
+            .into(),
+            5,
+        ),
+        ("a merge key", merged.into(), 1),
+        (
+            "a List",
+            format!("apiVersion: v1\nitems:\n- {}\nkind: List\n", clean.replace('\n', "\n  ")).into(),
+            3,
+        ),
+        (
+            "a SecretList",
+            json!({"apiVersion": "v1", "kind": "SecretList", "items": [bare]}).to_string().into(),
+            1,
+        ),
+        ("a JSON stream", format!("{{}}\n\n{as_json:#}").into(), 3),
+        ("JSON between markers", format!("---\n{as_json}\n---\n").into(), 2),
+    ];
+    for (name, bytes, line) in rows {
+        let result = cli("check --output json in", &[("in/a/b.YML", &bytes), ("in/notes.txt", b"{")], "");
+        let found: Vec<_> =
+            findings(&result).into_iter().map(|finding| finding.with("/message", Value::Null)).collect();
+        let expected = json!({"rule": "exposed-key", "action": "deny", "kind": "Secret", "namespace": "tenant-a",
+            "name": "redis-a-auth", "field": "data.k", "file": "in/a/b.YML", "line": line});
+        assert_eq!((result.status, found, &*result.err), (1, vec![expected], ""), "{name}");
+    }
+}
+
+#[test]
+fn a_broken_file_is_named_and_the_rest_is_checked() {
+    let bomb = (0..30).fold("a0: &a0 [hunter2]".to_owned(), |text, n| {
+        format!("{text}\na{}: &a{} [*a{n}, *a{n}]", n + 1, n + 1)
+    });
+    for (broken, error) in [
+        ("a: b\nc: \"hunter2\" x\n".into(), "bad.yaml:2: is not valid YAML"),
+        ("{\"a\":\n\"hunter2\",,}".into(), "bad.yaml:2: is not valid JSON"),
+        ("kind: A\nkind: hunter2\n".into(), "bad.yaml:2: repeats a top-level key"),
+        ("apiVersion: v1\ndata: {a: hunter2}\n".into(), "bad.yaml:1: has an object with no kind"),
+        ("apiVersion: v1\nkind: secret\n".into(), "bad.yaml:1: has an object with a misspelt kind"),
+        ("kind: Certificate\n".into(), "bad.yaml:1: has an object with no apiVersion"),
+        ("metadata: {}\ndata: {a: hunter2}\n".into(), "bad.yaml:1: has an object with no kind"),
+        ("apiVersion: core/v1\nkind: Secret\n".into(), "bad.yaml:1: has an object whose apiVersion"),
+        ("kind: List\nitems: {a: hunter2}\n".into(), "bad.yaml:1: has a List whose items"),
+        (format!("a: \"b\"#c\n{bomb}"), "bad.yaml:1: is not valid YAML"),
+        ("hunter2\0\0".into(), "bad.yaml:1: is not text"),
+        (bomb, "has aliases that expand"),
+    ] {
+        let result = cli("check bad.yaml absent.yaml -", &[("bad.yaml", String::as_bytes(&broken))], leak());
+        assert!(
+            result.err.contains(error)
+                && result.err.contains("absent.yaml: ")
+                && !result.err.contains("hunter2"),
+            "{result:?}"
+        );
+        assert!(
+            result.status == 2 && result.out.ends_with("1 object checked: 1 denial, 0 warnings\n"),
+            "{result:?}"
+        );
+    }
+    assert_eq!(findings(&cli("check -o json -", &[], format!("a: [\n---\n{}", leak()))).len(), 1);
+    let stream = cli("check -o json -", &[], format!("{{}}\n{{\"a\": 1,\n{}\n{{,}}", yaml(&leak())));
+    assert_eq!((stream.status, &findings(&stream)[0]["line"]), (2, &json!(3)));
+    assert!(stream.err.contains("-:3: is not valid JSON") && stream.err.contains("-:4: "), "{stream:?}");
+    let sarif = yaml(&cli("check -o sarif absent.yaml", &[], "").out);
+    assert_eq!(sarif["runs"][0]["invocations"][0]["executionSuccessful"], false);
+}
+
+#[test]
+fn unquoted_scalars_have_the_types_that_kubectl_gives_them() {
+    let is_malformed = |value: &str| {
+        let text = format!("apiVersion: v1\nkind: Secret\nstringData:\n  a: {value}\n");
+        let [strict, lax] =
+            ["", "type: 'Opaque'#a\n"].map(|more| cli("check -", &[], format!("{text}{more}")).status);
+        assert_eq!(strict, lax, "{value}");
+        strict == 1
+    };
+    for typed in ["5432", "0x1F", "0123", "1_000", ".5", "+1", "-0b1", "1e3", "yes"] {
+        assert!(is_malformed(typed), "{typed}");
+    }
+    for text in ["'yes'", "\"1\"", "0x", "1.2.3", "2027-03-31", "+inf", "++1", "_1", "12:30"] {
+        assert!(!is_malformed(text), "{text}");
+    }
+}
+
+#[test]
+fn the_wrong_file_as_settings_is_not_quoted() {
+    let files = [
+        (CA.key.clone(), "hold a private key"),
+        (json!({"presets": [b64(&CA.key)]}).to_string(), "hold a private key"),
+        ("hunter2".into(), "must be a map"),
+        ("phase: all\n---\nphase: hunter2\n".into(), "several documents"),
+    ];
+    for (file, error) in files {
+        let result = cli("contract -s s", &[("s", file.as_bytes())], "");
+        assert!(result.status == 2 && result.err.contains(error), "{result:?}");
+        assert!(result.err.len() < 120 && !result.err.contains("hunter2"), "{result:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_nowhere_matters_only_if_it_names_a_manifest() {
+    for (name, status) in [("notes.txt", 0), ("secret.yaml", 2)] {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink("nowhere", folder.path().join(name)).unwrap();
+        assert_eq!(run(Command::new(cli_path()).arg("check").arg(folder.path()), "").status, status);
+    }
+}
+
+#[test]
+fn it_says_what_it_did_not_do() {
+    let nothing = cli("check -", &[], "apiVersion: v1\nkind: Pod\n");
+    assert!(nothing.status == 0 && nothing.out.starts_with("Nothing to check"), "{nothing:?}");
+    let homeless = leak().replace("  namespace: tenant-a\n", "");
+    assert!(cli("check -", &[], &homeless).err.contains("--namespace"));
+    assert_eq!(cli("check --namespace tenant-a -", &[], &homeless).status, 1);
+    let settings = cli("check --settings s.yaml -", &[("s.yaml", b"presets: [cosystack]")], "");
+    assert!(
+        settings.status == 2 && settings.err.contains("s.yaml: presets[0]: unknown preset"),
+        "{settings:?}"
+    );
+    for usage in
+        ["check --at soon -", "check --namespace= -", "check -n Tenant-A -", "extract --release A_b -"]
+    {
+        assert_eq!(cli(usage, &[], &homeless).status, 2, "{usage}");
+    }
+    let unlisted = cli("inventory -", &[], format!("{}  port: 5432\n", leak()));
+    assert!(unlisted.status == 2 && unlisted.err.contains("-:1: has a malformed Secret"), "{unlisted:?}");
+}
