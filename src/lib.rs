@@ -52,6 +52,6 @@ pub mod fuzzing {
             let _ = Verifier::default().chain(leaf, rest, &rest.last().into_iter().collect::<Vec<_>>());
             let _ = key.as_ref().map(|(key, _)| key.belongs_to(leaf, &budget));
         }
-        [chain.err(), load::pool(text).err(), load::anchor(text).err(), key.err()]
+        [chain.err(), load::pool(text).err(), load::anchor(text, |_| {}).err(), key.err()]
     }
 }

@@ -26,7 +26,7 @@ impl<'a> Der<'a> {
     }
 
     /// The length that the next element declares, and all bytes after its header.
-    #[inline]
+    #[inline(never)]
     pub fn header(self, tag: u8) -> Option<(usize, &'a [u8])> {
         let (length, rest) = match *self.0 {
             [found, ..] if found != tag => return None,
@@ -42,8 +42,13 @@ impl<'a> Der<'a> {
     }
 
     /// The next element's value, if it has this tag and is whole.
+    #[inline(always)]
     pub fn take(&mut self, tag: u8) -> Option<&'a [u8]> {
-        let (length, rest) = self.header(tag)?;
+        // Most elements are short, and a call costs more than reading one.
+        let (length, rest) = match *self.0 {
+            [found, length @ 0..=0x7f, ref rest @ ..] if found == tag => (usize::from(length), rest),
+            _ => self.header(tag)?,
+        };
         let (value, rest) = rest.split_at_checked(length)?;
         self.0 = rest;
         Some(value)

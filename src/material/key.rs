@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crypto_bigint::{BoxedUint, ConcatenatingMul};
+use num_bigint::BigUint;
 
 use super::certificate::{self, Curve, bit_length};
 use super::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
@@ -85,19 +85,17 @@ impl PrivateKey {
         if all.iter().any(|number| number.is_empty() || number.len() > modulus.len()) {
             return false;
         }
-        let [e, d, p, q, dp, dq, q_inverse] = all.map(BoxedUint::from_be_slice_vartime);
-        let one = BoxedUint::one();
-        let rest = |number: &BoxedUint, divisor: BoxedUint| {
-            Some(number.rem_vartime(&divisor.into_nz().into_option()?))
+        let [e, d, p, q, dp, dq, q_inverse] = all.map(BigUint::from_bytes_be);
+        let one = BigUint::from(1u8);
+        let fits = |prime: &BigUint, exponent: &BigUint| {
+            // Dividing by zero would panic.
+            let Some(order) = (*prime > one).then(|| prime - &one) else { return false };
+            &e * exponent % &order == one && &d % &order == *exponent
         };
-        let fits = |prime: &BoxedUint, exponent: BoxedUint| {
-            rest(&e.concatenating_mul(&exponent), prime.wrapping_sub(&one)).as_ref() == Some(&one)
-                && rest(&d, prime.wrapping_sub(&one)) == Some(exponent)
-        };
-        p.concatenating_mul(&q) == BoxedUint::from_be_slice_vartime(modulus)
-            && fits(&p, dp)
-            && fits(&q, dq)
-            && rest(&q.concatenating_mul(&q_inverse), p) == Some(one)
+        &p * &q == BigUint::from_bytes_be(modulus)
+            && fits(&p, &dp)
+            && fits(&q, &dq)
+            && &q * q_inverse % &p == one
     }
 
     pub fn id(&self, budget: &Budget) -> Option<KeyId> {

@@ -50,9 +50,34 @@ pub fn pool(text: &[u8]) -> Result<Certificates, Cause> {
     Ok(Certificates { all, skipped: None })
 }
 
+/// What the rules ask of a list of certificates. A trust anchor keeps no more than this, since each
+/// page of memory that a request touches costs a fault.
+#[derive(Default)]
+pub struct Survey {
+    count: usize,
+    /// The position of the first that is neither a CA nor self-issued.
+    pub first_leaf: Option<usize>,
+    pub last_expiry: Option<i64>,
+    pub smallest_rsa: Option<usize>,
+    /// One that is not self-issued has an MD5 or SHA-1 signature.
+    pub has_weak_signature: bool,
+}
+
+impl Survey {
+    pub fn add(&mut self, certificate: &Certificate) {
+        if !certificate.is_self_issued() {
+            self.first_leaf = self.first_leaf.or((!certificate.is_ca()).then_some(self.count));
+            self.has_weak_signature |= certificate.has_weak_signature();
+        }
+        self.last_expiry = self.last_expiry.max(Some(certificate.not_after));
+        self.smallest_rsa = self.smallest_rsa.into_iter().chain(certificate.public_key().rsa_bits()).min();
+        self.count += 1;
+    }
+}
+
 /// A trust anchor: every block is a whole certificate. Text between blocks is a comment.
-pub fn anchor(text: &[u8]) -> Result<Certificates, Cause> {
-    let (mut all, mut end) = (Vec::new(), 0);
+pub fn anchor(text: &[u8], mut each: impl FnMut(&Certificate)) -> Result<(), Cause> {
+    let mut end = 0;
     for block in pem::blocks(text) {
         damage(text.get(end..block.span.start).unwrap_or_default()).map_or(Ok(()), Err)?;
         end = block.span.end;
@@ -63,12 +88,12 @@ pub fn anchor(text: &[u8]) -> Result<Certificates, Cause> {
         } else if !block.headers.is_empty() {
             return Err("a block has header lines, so Go skips it; remove them");
         }
-        all.push(loadable(block.der, true)?);
+        each(&loadable(block.der, true)?);
     }
-    if all.is_empty() {
+    if end == 0 {
         return Err(no_certificate(text));
     }
-    damage(from(text, end)).map_or(Ok(Certificates { all, skipped: None }), Err)
+    damage(from(text, end)).map_or(Ok(()), Err)
 }
 
 /// As `tls.X509KeyPair`: the first key block, and where it lies.

@@ -6,6 +6,7 @@ mod chain;
 mod der;
 pub mod encoding;
 mod key;
+mod lanes;
 pub mod load;
 mod pem;
 pub mod scan;

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::lanes::{self, is, within};
 use super::{encoding, from, until};
 
 const BEGIN: &[u8] = b"-----BEGIN ";
@@ -16,6 +17,20 @@ pub struct Block<'a> {
     pub span: Range<usize>,
 }
 
+/// Moves the usual lines of a body, 64 characters and a line feed, to `joined` while it has room. Returns
+/// the rest, which then starts with no white space. This only saves time: a bundle is little else.
+#[inline(always)]
+pub fn join_full_lines<'a>(mut text: &'a [u8], joined: &mut Vec<u8>) -> &'a [u8] {
+    while let Some((line, after @ [b'\n', b'!'..=b'~', ..])) = text.split_first_chunk()
+        && joined.capacity() - joined.len() >= line.len()
+        && !lanes::any_of_64(line, |byte| within(byte, 0, b' ') | is(byte, b'-') | is(byte, b':'))
+    {
+        joined.extend_from_slice(line);
+        text = from(after, 1);
+    }
+    text
+}
+
 /// The blocks that Go would decode. It passes over a damaged one without a word, and so does this.
 pub fn blocks(text: &[u8]) -> impl Iterator<Item = Block<'_>> {
     let mut at = 0;
@@ -24,6 +39,9 @@ pub fn blocks(text: &[u8]) -> impl Iterator<Item = Block<'_>> {
         // The label, the start of the block, and the start and end of its headers.
         let mut open: Option<(&[u8], usize, Range<usize>)> = None;
         while at < text.len() {
+            if open.is_some() {
+                at = text.len() - join_full_lines(from(text, at), &mut joined).len();
+            }
             let start = at;
             let rest = from(text, at);
             let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());

@@ -5,7 +5,8 @@ use pem::{EncodeConfig, LineEnding, Pem};
 
 use super::{Manifests, Policy};
 use crate::contract::LABEL_PREFIX;
-use crate::resource::{Kind, Reading, is_subdomain};
+use crate::material::load;
+use crate::resource::{Kind, is_subdomain};
 use crate::rules::Quoted;
 use crate::verdict::Judge;
 
@@ -25,16 +26,16 @@ impl Manifests {
         let resource = Judge::parse(&source.write())
             .map_err(|fault| format!("{}: {}", Quoted(&fault.field), fault.problem))?;
         let refuse = |cause: &str| format!("data.{}: {cause}", Quoted(key));
-        let loaded = resource
-            .data()
-            .and_then(|secret| Some((secret, secret.certificates(secret.field(key)?, Reading::Anchor)?)));
-        let (secret, loaded) =
-            loaded.ok_or_else(|| refuse("is absent or empty; name the CA certificate's field with --key"))?;
+        let found = resource.data().and_then(|secret| Some((secret, &secret.field(key)?.value)));
+        let (secret, text) = found
+            .filter(|(_, text)| !text.is_empty())
+            .ok_or_else(|| refuse("is absent or empty; name the CA certificate's field with --key"))?;
         if secret.holds_key_in(key) {
             return Err(refuse("holds a private key; name a field that holds only certificates"));
         }
-        let blocks: Vec<_> =
-            loaded.map_err(refuse)?.all.iter().map(|found| Pem::new("CERTIFICATE", found.der())).collect();
+        let mut blocks = Vec::new();
+        load::anchor(text.reveal(), |found| blocks.push(Pem::new("CERTIFICATE", found.der())))
+            .map_err(refuse)?;
         let config = EncodeConfig::new().set_line_ending(LineEnding::LF);
         let data = BASE64_STANDARD
             .encode(blocks.iter().map(|block| pem::encode_config(block, config)).collect::<String>());

@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use serde::de::{MapAccess, Visitor};
+use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -31,7 +31,12 @@ pub struct Fault {
 
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, root: &str) -> Result<T, Fault> {
     serde_json::from_str(json).map_err(|error| {
-        let field = Some(error_path(json, &error, root)).filter(|path| !path.is_empty());
+        let mut path = error_path(json, &error, root);
+        // A list could be bytes, so serde_json has entered it by the time that `Long` refuses it.
+        if path.ends_with("[0]") && error.to_string().contains(LONG) {
+            path.truncate(path.len() - "[0]".len());
+        }
+        let field = Some(path).filter(|path| !path.is_empty());
         let problem = "has the wrong type for this kind; compare it with `kubectl explain`";
         Fault { field: field.unwrap_or_else(|| "object".into()), problem }
     })
@@ -90,6 +95,42 @@ impl<'de: 'a, 'a> Deserialize<'de> for Str<'a> {
     }
 }
 
+const LONG: &str = "a string in a map";
+
+/// A `Str` that may be long. serde_json finds the end of bytes with SIMD, and of a string without.
+#[derive(Default)]
+struct Long<'a>(Str<'a>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Long<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_option(Self::default())
+    }
+}
+
+impl<'de: 'a, 'a> Visitor<'de> for Long<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(LONG)
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(self)
+    }
+
+    fn visit_borrowed_bytes<E: Error>(self, bytes: &'de [u8]) -> Result<Self, E> {
+        Ok(Self(Str(simdutf8::basic::from_utf8(bytes).map_err(E::custom)?.into())))
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(Str(simdutf8::basic::from_utf8(bytes).map_err(E::custom)?.to_owned().into())))
+    }
+}
+
 /// Reads `null` as the default, as Go does.
 #[derive(Default)]
 pub struct Nullable<T>(pub T);
@@ -139,8 +180,9 @@ pub struct Pairs<'a>(Vec<(Str<'a>, Str<'a>)>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Pairs<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut pairs =
-            Option::<Members<Str>>::deserialize(deserializer)?.map(|members| members.0).unwrap_or_default();
+        let members = Option::<Members<Long>>::deserialize(deserializer)?.map(|members| members.0);
+        let mut pairs: Vec<_> =
+            members.unwrap_or_default().into_iter().map(|(key, value)| (key, value.0)).collect();
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
             // Of a repeated key the last one counts, as in Go.
             pairs.reverse();

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::{Fault, Pairs, Str};
-use crate::material::load::{self, Cause, Certificates};
+use crate::material::load::{self, Cause, Certificates, Survey};
 use crate::material::scan::{Allowance, Contents};
 use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Summary, Verifier, encoding};
 
@@ -39,14 +39,13 @@ pub enum Section {
 pub enum Reading {
     Chain,
     Pool,
-    Anchor,
 }
 
 #[derive(Default)]
 struct Loaded {
     chain: OnceCell<Result<Certificates, Cause>>,
     pool: OnceCell<Result<Certificates, Cause>>,
-    anchor: OnceCell<Result<Certificates, Cause>>,
+    anchor: OnceCell<Result<Survey, Cause>>,
     key: OnceCell<Result<PrivateKey, Cause>>,
 }
 
@@ -212,8 +211,16 @@ impl<'a> Secret<'a> {
         match reading {
             Reading::Chain => self.load(field, |loaded| &loaded.chain, load::chain),
             Reading::Pool => self.load(field, |loaded| &loaded.pool, load::pool),
-            Reading::Anchor => self.load(field, |loaded| &loaded.anchor, load::anchor),
         }
+    }
+
+    /// The field read as a trust anchor.
+    pub fn anchor<'f>(&self, field: &'f Field) -> Option<Result<&'f Survey, Cause>> {
+        let survey = |text: &[u8]| {
+            let mut survey = Survey::default();
+            load::anchor(text, |certificate| survey.add(certificate)).map(|()| survey)
+        };
+        self.load(field, |loaded| &loaded.anchor, survey)
     }
 
     /// The field's certificates, or none if it does not load.

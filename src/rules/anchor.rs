@@ -3,7 +3,7 @@
 use super::{Case, Findings, Quoted, copies};
 use crate::contract::Standing;
 use crate::contract::schema::{CaSource, Entry, Rule};
-use crate::resource::{OPAQUE, Reading, Secret};
+use crate::resource::{OPAQUE, Secret};
 
 const CA_FIELD: &str = "ca.crt";
 
@@ -42,8 +42,7 @@ fn check_shape(case: &Case, secret: &Secret, entry: &Entry, out: &mut Findings) 
         }
     }
     for field in secret.slots().iter().filter_map(|slot| slot.certificate) {
-        let certificates = secret.loaded(Some(field), Reading::Anchor);
-        if let Some(at) = certificates.iter().position(|found| !found.is_ca() && !found.is_self_issued()) {
+        if let Some(at) = secret.anchor(field).and_then(|survey| survey.ok()?.first_leaf) {
             let message = format_args!(
                 "certificate {} is a leaf, which anchors nothing; put its CA here instead",
                 at + 1
@@ -84,7 +83,7 @@ pub(super) fn extracted_fields<'a>(
 }
 
 fn check_source(secret: &Secret, name: &str, out: &mut Findings) {
-    let problem = match secret.field(name).and_then(|field| secret.certificates(field, Reading::Anchor)) {
+    let problem = match secret.field(name).and_then(|field| secret.anchor(field)) {
         None => "is absent or empty",
         Some(_) if secret.holds_key_in(name) => "holds a private key",
         Some(Err(_)) => "holds something other than whole certificates",

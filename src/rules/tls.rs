@@ -3,7 +3,7 @@
 use super::{Case, Date, Findings, Quoted};
 use crate::contract::Standing;
 use crate::contract::schema::{Role, Rule};
-use crate::material::load::Certificates;
+use crate::material::load::{Certificates, Survey};
 use crate::material::{Certificate, Chain, PrivateKey};
 use crate::resource::{Field, Reading, Secret, Slot, TLS};
 
@@ -97,23 +97,24 @@ fn certificates<'f>(
     let loaded =
         secret.certificates(field, reading)?.map_err(|cause| out.add(Rule::InvalidPem, field, cause)).ok()?;
     if out.wants(&[Rule::WeakCrypto]) {
-        if let Some(bits) = loaded
-            .all
-            .iter()
-            .filter_map(|found| found.public_key().rsa_bits())
-            .find(|bits| *bits < SMALLEST_RSA)
-        {
-            weak_key(field, bits, out);
-        }
-        if loaded.all.iter().any(|found| !found.is_self_issued() && found.has_weak_signature()) {
-            out.add(
-                Rule::WeakCrypto,
-                field,
-                "a certificate is signed with MD5 or SHA-1; have it signed with SHA-256",
-            );
-        }
+        let mut survey = Survey::default();
+        loaded.all.iter().for_each(|certificate| survey.add(certificate));
+        check_strength(field, &survey, out);
     }
     Some(loaded)
+}
+
+fn check_strength(field: &Field, survey: &Survey, out: &mut Findings) {
+    if let Some(bits) = survey.smallest_rsa.filter(|bits| *bits < SMALLEST_RSA) {
+        weak_key(field, bits, out);
+    }
+    if survey.has_weak_signature {
+        out.add(
+            Rule::WeakCrypto,
+            field,
+            "a certificate is signed with MD5 or SHA-1; have it signed with SHA-256",
+        );
+    }
 }
 
 fn weak_key(field: &Field, bits: usize, out: &mut Findings) {
@@ -125,14 +126,18 @@ fn weak_key(field: &Field, bits: usize, out: &mut Findings) {
 }
 
 fn check_anchor(case: &Case, secret: &Secret, out: &mut Findings) {
-    let fields = secret.slots().into_iter().filter_map(|slot| slot.certificate);
-    let loaded = fields.filter_map(|field| certificates(secret, field, Reading::Anchor, out));
-    if let Some(last) = loaded
-        .flat_map(|loaded| &loaded.all)
-        .map(|found| found.not_after)
-        .max()
-        .filter(|last| *last < case.now)
-    {
+    let mut last_expiry = None;
+    for field in secret.slots().into_iter().filter_map(|slot| slot.certificate) {
+        match secret.anchor(field) {
+            Some(Ok(survey)) => {
+                check_strength(field, survey, out);
+                last_expiry = last_expiry.max(survey.last_expiry);
+            }
+            Some(Err(cause)) => out.add(Rule::InvalidPem, field, cause),
+            None => {}
+        }
+    }
+    if let Some(last) = last_expiry.filter(|last| *last < case.now) {
         let message =
             format_args!("every certificate has expired, the last on {}; publish the current CA", Date(last));
         out.add(Rule::Expired, "data.ca.crt", message);

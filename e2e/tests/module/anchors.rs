@@ -5,6 +5,7 @@ use crate::prelude::*;
 #[test]
 fn a_trust_anchor_holds_whole_ca_certificates_alone() {
     let (ca, old) = (&*CA.crt, Spec::ca("old").days(-90, -1).self_signed().crt);
+    let weak = Spec { key: Kind::Rsa(1024), ..Spec::ca("weak") }.self_signed().crt;
     let kafka = secret(
         "kafka-a-cluster-ca-cert",
         &[("ca.crt", &ca), ("ca.p12", &pkcs12(None)), ("ca.password", b"x"), ("ca-2026.crt", &old)],
@@ -18,6 +19,9 @@ fn a_trust_anchor_holds_whole_ca_certificates_alone() {
         "a negative serial": anchor(&Spec { serial: 0xf0, ..Spec::ca("minus") }.self_signed().crt) => "admit";
         "one of two expired": anchor(&format!("{old}{ca}")) => "admit";
         "all expired": anchor(&old) => "warn expired";
+        "a weak root among others": anchor(&format!("{ca}{weak}{ca}")) => "warn weak-crypto";
+        "a leaf among CAs": anchor(&format!("{ca}{}{ca}", LEAF.crt)) => "deny anchor-shape";
+        "a key's body after a certificate's": anchor(&format!("{ca}{}", wrapped(&b64([&RSA_CA.crt_der[..], &LEAF.traditional_der].concat()), 64))) => "deny exposed-key";
         "a leaf": anchor(&LEAF.crt) => "deny anchor-shape";
         "empty": anchor("") => "deny anchor-shape";
         "another field": anchor(ca).field("note", "x") => "deny anchor-shape";

@@ -54,6 +54,21 @@ fn what_go_loads_is_admitted() {
 }
 
 #[test]
+fn an_rsa_keys_numbers_must_fit_together() {
+    let answer = |der: &[u8]| create(pair(&RSA_LEAF.crt, armour("RSA PRIVATE KEY", der))).says();
+    // One wrong bit in d, p, q, dp, dq and the inverse of q in turn.
+    for back in [780, 590, 460, 330, 200, 60] {
+        let mut damaged = RSA_LEAF.traditional_der.clone();
+        damaged[RSA_LEAF.traditional_der.len() - back] ^= 1;
+        assert!(answer(&damaged).contains("do not fit together"), "{back}");
+    }
+    // With 1 for a prime, the check would divide by zero.
+    let [version, one, modulus] = [&[0][..], &[1], &[0x7f; 256]].map(|number| der(2, &[number]));
+    let trivial = sequence(&[&version, &modulus, &one, &one, &one, &modulus, &one, &one, &one]);
+    assert!(answer(&trivial).contains("do not fit together"));
+}
+
+#[test]
 fn a_broken_value_gets_its_cause() {
     let (crt, key) = (&*LEAF.crt, &*LEAF.key);
     let mut bad_name = LEAF.crt_der.clone();

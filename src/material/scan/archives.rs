@@ -7,8 +7,8 @@ use miniz_oxide::inflate::core::inflate_flags::{
 };
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
-use super::lanes::{self, is};
 use super::{Layer, MOST_HELD, MOST_PACKED_LAYERS, Scanned, Scanner, Sealed, TOO_MUCH};
+use crate::material::lanes::{self, is};
 use crate::material::{from, until};
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";

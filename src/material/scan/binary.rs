@@ -2,9 +2,9 @@
 
 use wide::u8x16;
 
-use super::lanes::{self, is, within};
 use super::{Layer, Scanned, Scanner, Sealed};
 use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
+use crate::material::lanes::{self, is, within};
 use crate::material::{Certificate, PrivateKey, from, until};
 
 /// PKCS#12 bag types end in 1 for a key, 2 for an encrypted key, and 5 for a symmetric secret.

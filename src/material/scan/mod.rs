@@ -7,13 +7,12 @@ mod archives;
 mod binary;
 mod escapes;
 mod jwk;
-mod lanes;
 mod runs;
 mod text;
 
 use std::borrow::Cow;
 
-use super::{Budget, PrivateKey, Summary, from, until};
+use super::{Budget, PrivateKey, Summary, from, lanes, until};
 
 const MOST_INFLATED: usize = 8 << 20;
 /// Bytes that the open layers may hold at once.
@@ -142,7 +141,7 @@ impl Scanner<'_> {
                 self.seal(format);
             }
             // Every binary form has a byte below the tab, and text has none.
-            is_binary = lanes::find(&bytes, 0, |[byte, ..]| lanes::within(byte, 0, 8)).is_some();
+            is_binary = lanes::any(&bytes, |byte| lanes::within(byte, 0, 8));
             if is_binary {
                 let mut rest = None;
                 self.holding(owned(&bytes), |scanner| {

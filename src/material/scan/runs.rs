@@ -3,15 +3,16 @@
 use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use wide::u8x16;
 
-use super::lanes::{self, is, lower, within};
 use super::{Layer, Scanned, Scanner, Sealed, archives};
-use crate::material::{der, from, until};
+use crate::material::lanes::{self, is, lower, within};
+use crate::material::{der, from, pem, until};
 
 /// Enough for a bare header line. The smallest whole key takes 52 characters.
 const SHORTEST_BASE64: usize = 32;
 const SHORTEST_HEX: usize = 48;
 /// A space between shorter pieces parts words. After a longer piece it is a lost line end.
 const SHORTEST_LINE: usize = 16;
+const PEM_LINE: usize = 64;
 
 #[inline(always)]
 fn is_base64_or_space(byte: u8x16) -> u8x16 {
@@ -88,6 +89,13 @@ impl Scanner<'_> {
     fn stretch(&mut self, mut rest: &[u8], run: &mut Vec<u8>, layer: Layer) -> Result<usize, Sealed> {
         let (mut previous, mut pieces) = (0, usize::from(!run.is_empty()));
         loop {
+            if previous == PEM_LINE && !run.is_empty() {
+                let before = run.len();
+                rest = pem::join_full_lines(rest, run);
+                let lines = (run.len() - before) / PEM_LINE;
+                pieces += lines;
+                self.spend(240 * lines)?;
+            }
             let (length, is_armour) = piece_length(rest);
             let (piece, after) = (until(rest, length), from(rest, length));
             // A comment mark such as `//` or `--` between two lines.

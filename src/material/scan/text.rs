@@ -1,7 +1,7 @@
 //! Keys that announce themselves in text: armour, PuTTY, age, NATS, WireGuard and JWK.
 
-use super::lanes::{self, is, lower, within};
 use super::{Layer, Scanned, Scanner, jwk};
+use crate::material::lanes::{self, is, lower, within};
 use crate::material::{encoding, from, until};
 
 /// How far before `PRIVATE` the word `BEGIN` may stand.

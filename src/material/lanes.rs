@@ -2,7 +2,7 @@
 
 use wide::u8x16;
 
-use crate::material::{from, until};
+use super::{from, until};
 
 /// A byte that no search looks for and that ends every stretch.
 const PADDING: u8 = 0xff;
@@ -57,6 +57,20 @@ pub fn find(bytes: &[u8], start: usize, test: impl Fn([u8x16; 4]) -> u8x16) -> O
     })
 }
 
+/// Whether any byte passes the test. It looks at 64 at a time, since Wasmtime checks the clock on
+/// every turn of a loop.
+#[inline(always)]
+pub fn any(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> bool {
+    let (blocks, rest) = bytes.as_chunks();
+    blocks.iter().any(|block| any_of_64(block, &test)) || find(rest, 0, |[byte, ..]| test(byte)).is_some()
+}
+
+#[inline(always)]
+pub fn any_of_64(block: &[u8; 64], test: impl Fn(u8x16) -> u8x16) -> bool {
+    let lane = |at| test(u8x16::from_array(from(block, at).first_chunk().copied().unwrap_or_default()));
+    (lane(0) | lane(16) | lane(32) | lane(48)).to_bitmask() != 0
+}
+
 /// The maximal stretches of bytes of one class that are at least `shortest` long, which is over 16.
 #[inline(always)]
 pub fn stretches(
@@ -80,6 +94,11 @@ pub fn stretches(
                 start = rest.len().min(at + 16 - breaks.leading_zeros() as usize);
             }
             at += 16;
+            while breaks == 0
+                && from(rest, at).first_chunk().is_some_and(|block| !any_of_64(block, |byte| !class(byte)))
+            {
+                at += 64;
+            }
         }
         None
     })
