@@ -137,6 +137,16 @@ impl<'a> Lenient<'a> {
     fn text(&self, name: &str) -> Option<String> {
         serde_json::from_str(self.raw(name)?.get()).ok().filter(|text: &String| !text.is_empty())
     }
+
+    fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.raw(name).is_some())
+    }
+
+    /// One of these parts alone is common in other files, such as a chart's values.
+    fn resembles_a_manifest(&self) -> bool {
+        let parts: [&[&str]; 3] = [&["apiVersion"], &["metadata"], &["data", "stringData"]];
+        parts.into_iter().filter(|names| self.has_any(names)).count() >= 2
+    }
 }
 
 struct Reader<'a> {
@@ -199,7 +209,6 @@ impl Reader<'_> {
                 .into_iter()
                 .for_each(|item| self.value(item, (version.filter(|_| kind.is_some()), kind), depth + 1));
         }
-        let has = |names: &[&str]| names.iter().any(|name| object.raw(name).is_some());
         let request = Lenient::new(object.raw("request"));
         match (kind, object.raw("object")) {
             (Some("AdmissionReview") | None, _) if request.raw("object").is_some() => self.review(&request),
@@ -208,16 +217,12 @@ impl Reader<'_> {
             }
             (Some(kind), _) => drop(self.object(value, &object, version, kind, None)),
             // kwctl takes a request without its review.
-            (None, Some(_)) if has(&["kind", "operation"]) => self.review(&object),
-            (None, Some(watched)) if has(&["type"]) => self.value(watched, (None, None), depth + 1),
+            (None, Some(_)) if object.has_any(&["kind", "operation"]) => self.review(&object),
+            (None, Some(watched)) if object.has_any(&["type"]) => {
+                self.value(watched, (None, None), depth + 1)
+            }
             // A file cut short loses `kind`, which kubectl prints after `data` and `items`.
-            (None, _)
-                if [has(&["apiVersion"]), has(&["metadata"]), has(&["data", "stringData"])]
-                    .iter()
-                    .filter(|has| **has)
-                    .count()
-                    >= 2 =>
-            {
+            (None, _) if object.resembles_a_manifest() => {
                 self.unreadable(self.line, "has an object with no kind; is the file cut short?");
             }
             (None, _) => {}

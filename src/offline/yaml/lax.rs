@@ -8,6 +8,7 @@ use saphyr_parser::{Event, ScalarStyle};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::Writer;
+use crate::offline::text::newlines;
 use crate::resource::Str;
 
 /// libyaml takes quadratic time over nested brackets.
@@ -35,7 +36,7 @@ impl Relay<'_> {
     fn locate(&mut self, text: &str) -> ScalarStyle {
         let offset = text.as_ptr().addr().wrapping_sub(self.yaml.as_ptr().addr());
         if let Some(between) = self.yaml.get(self.passed..offset) {
-            (self.passed, self.line) = (offset, self.line + between.matches('\n').count());
+            (self.passed, self.line) = (offset, self.line + newlines(between));
         }
         match self.yaml.get(..offset) {
             Some(before) if !before.ends_with(['"', '\'']) => ScalarStyle::Plain,
