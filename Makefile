@@ -26,7 +26,7 @@ run: $(MODULE)
 	@cargo run $(E2E) --bin run -- "$(REQUEST)" "$(SETTINGS)"
 
 test: lint $(MODULE)
-	cargo test --locked -p pki-contract --features offline
+	cargo test --locked -p pki-contract
 	cargo build --locked -p pki-contract-cli
 	cargo test $(E2E) --tests
 
@@ -109,7 +109,7 @@ push: $(MODULE)
 # The files that are derived from others. Tests fail when one is out of date.
 generated:
 	@$(call need,helm)
-	UPDATE_SCHEMA=1 cargo test --locked -p pki-contract --features offline --lib the_json_schema_is_current
+	UPDATE_SCHEMA=1 cargo test --locked -p pki-contract --lib the_json_schema_is_current
 	helm template pki-contract deploy/chart > deploy/pki-contract.yaml
 	@if command -v kwctl >/dev/null; then kwctl scaffold artifacthub -m policy-metadata.yml -q questions-ui.yml -o artifacthub-pkg.yml; \
 	else echo "SKIPPED: artifacthub-pkg.yml, which needs kwctl"; fi

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use pki_contract::offline::{Manifests, Unreadable, printable};
+use pki_contract_offline::{Manifests, Unreadable, printable};
 use walkdir::{DirEntry, WalkDir};
 
 fn is_manifest(path: &Path) -> bool {

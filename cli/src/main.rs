@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
-use pki_contract::offline::{Manifests, Policy, is_subdomain, mermaid, printable};
+use pki_contract_offline::{Manifests, Policy, is_subdomain, mermaid, printable};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use pki_contract::offline::{self, Checked, Explanation, Place, Reported, Unreadable, printable};
+use pki_contract_offline::{self as offline, Checked, Explanation, Place, Reported, Unreadable, printable};
 use serde_json::{Value, json};
 
 pub const BOLD: Style = Style::new().bold();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pki_contract::offline::{ContractRow, Holding, printable};
+use pki_contract_offline::{ContractRow, Holding, printable};
 
 use crate::report::{BOLD, full_name};
 

@@ -1,5 +1,7 @@
 //! Whether a `match` fits an object.
 
+use std::fmt;
+
 use super::glob;
 use super::schema::{Globs, Match, Role, TextMap};
 use crate::resource::{Pairs, Subject};
@@ -52,5 +54,28 @@ impl Match {
             || self.namespaces.is_given()
             || self.roles.is_given()
             || self.needs_more_than_a_name())
+    }
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let lists = [
+            ("name", &self.names),
+            ("namespace", &self.namespaces),
+            ("type", &self.types),
+            ("role", &self.roles),
+            ("issuer", &self.issuers),
+        ];
+        let mut parts: Vec<_> = lists
+            .iter()
+            .filter(|(_, globs)| globs.is_given())
+            .map(|(what, globs)| format!("{what} {}", globs.0))
+            .collect();
+        for (what, map) in [("label", &self.labels), ("annotation", &self.annotations)] {
+            parts.extend(map.0.iter().map(|(key, value)| format!("{what} {key}={value}")));
+        }
+        parts.extend(self.data_keys.iter().map(|keys| format!("data key {keys}")));
+        parts.extend(self.exposed.map(|exposed| if exposed { "exposed" } else { "not exposed" }.to_owned()));
+        f.write_str(&if parts.is_empty() { "any object".into() } else { parts.join("; ") })
     }
 }

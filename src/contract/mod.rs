@@ -12,14 +12,11 @@ mod validation;
 use schema::{Action, Exception, List, Module, Override, Phase, Preset, Rule, Settings};
 pub use standing::{Listing, Standing};
 
-use crate::material::scan::Allowance;
+use crate::material::{Budget, scan::scan_one};
 use crate::resource::{Kind, error_path};
 
 /// The prefix of the labels that this policy owns.
 pub const LABEL_PREFIX: &str = "pki-contract/";
-
-/// Instructions for the search of invalid settings: enough for a few MiB.
-const SETTINGS_SEARCH: usize = 300_000_000;
 
 /// Settings that passed validation.
 pub struct Contract {
@@ -44,7 +41,7 @@ impl Contract {
     pub fn from_json(json: &str) -> Result<Self, String> {
         Self::read(json).map_err(|error| {
             // An error quotes the word at fault, which may be part of a key given as settings by mistake.
-            let found = Allowance::new(SETTINGS_SEARCH).scan(std::iter::once((0, json.as_bytes())));
+            let found = scan_one(json.as_bytes(), &Budget::default());
             if found.keys.is_empty() {
                 return error;
             }

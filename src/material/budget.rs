@@ -1,23 +1,65 @@
-//! The bound on work. Costs are upper estimates in Wasm instructions, so they add up to the limit
-//! that `docs/limits.md` states.
+//! The bound on one request's work. `docs/limits.md` states what the amounts add up to.
 
 use std::cell::Cell;
 
+/// What is counted. Each has an amount of its own, so that no kind of work can starve another.
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// Searching values for keys, in instructions.
+    Search,
+    /// Bytes that decompression puts out.
+    Inflation,
+    /// Lines of PEM loaded.
+    PemLines,
+    /// Checking private keys and deriving their public halves, in instructions.
+    KeyArithmetic,
+    /// Verifying signatures, in instructions.
+    Signatures,
+    /// Steps of matching and expanding an object's own globs, patterns and templates.
+    Matching,
+}
+
+impl Work {
+    const ALL: [Self; 6] = [
+        Self::Search,
+        Self::Inflation,
+        Self::PemLines,
+        Self::KeyArithmetic,
+        Self::Signatures,
+        Self::Matching,
+    ];
+
+    const fn amount(self) -> usize {
+        match self {
+            Self::Search => 650_000_000,
+            Self::Inflation => 8 << 20,
+            Self::PemLines => 480_000,
+            Self::KeyArithmetic => 90_000_000,
+            Self::Signatures => 450_000_000,
+            Self::Matching => 8_000_000,
+        }
+    }
+}
+
+/// What is left for a request: its object, the old object and all that it looks up.
 #[derive(Debug)]
-pub struct Budget(Cell<usize>);
+pub struct Budget([Cell<usize>; Work::ALL.len()]);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Work::ALL.map(|work| Cell::new(work.amount())))
+    }
+}
 
 impl Budget {
-    pub const fn new(amount: usize) -> Self {
-        Self(Cell::new(amount))
-    }
-
     /// Takes the cost if all of it is left.
     #[must_use]
-    pub fn spend(&self, cost: usize) -> bool {
-        self.0.get().checked_sub(cost).map(|left| self.0.set(left)).is_some()
+    pub fn spend(&self, work: Work, cost: usize) -> bool {
+        let Some(left) = self.0.get(work as usize) else { return false };
+        left.get().checked_sub(cost).map(|rest| left.set(rest)).is_some()
     }
 
-    pub fn left(&self) -> usize {
-        self.0.get()
+    pub fn left(&self, work: Work) -> usize {
+        self.0.get(work as usize).map_or(0, Cell::get)
     }
 }

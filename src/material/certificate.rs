@@ -298,7 +298,6 @@ impl Certificate {
         common_name(self.issuer())
     }
 
-    #[cfg(feature = "offline")]
     pub fn subject_name(&self) -> String {
         common_name(self.subject())
     }

@@ -2,11 +2,9 @@
 
 use std::cell::RefCell;
 
-use super::{Budget, Certificate, signature};
+use super::{Budget, Certificate, Work, signature};
 
 const MOST_CHECKS: usize = 16;
-/// Sixteen checks of any key up to RSA-3072 or P-521; fewer of the slower P-384 and larger RSA.
-const WORK: usize = 450_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chain {
@@ -22,18 +20,16 @@ struct Checked {
 }
 
 /// One object's signature checks. No pair is checked twice.
-pub struct Verifier {
-    work: Budget,
+pub struct Verifier<'a> {
+    budget: &'a Budget,
     checked: RefCell<Vec<Checked>>,
 }
 
-impl Default for Verifier {
-    fn default() -> Self {
-        Self { work: Budget::new(WORK), checked: RefCell::default() }
+impl<'a> Verifier<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { budget, checked: RefCell::default() }
     }
-}
 
-impl Verifier {
     /// Whether `leaf` is one of the anchors, or was signed by one through any of the intermediates.
     pub fn chain(
         &self,
@@ -84,10 +80,10 @@ impl Verifier {
         if let Some(known) =
             checked.iter().find(|known| known.key == issuer.key_info() && known.child == child.der())
         {
-            return self.work.spend(child.der().len()).then_some(known.signed);
+            return self.budget.spend(Work::Signatures, child.der().len()).then_some(known.signed);
         }
         let key = issuer.public_key();
-        if checked.len() == MOST_CHECKS || !self.work.spend(signature::cost(child, key)) {
+        if checked.len() == MOST_CHECKS || !self.budget.spend(Work::Signatures, signature::cost(child, key)) {
             return None;
         }
         let signed = signature::verify(child, key).unwrap_or(true);

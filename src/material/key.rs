@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::certificate::{self, Curve, bit_length};
 use super::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
-use super::{Budget, Certificate, KeyId, PublicKey, Sensitive};
+use super::{Budget, Certificate, KeyId, PublicKey, Sensitive, Work};
 
 #[derive(Debug)]
 enum Numbers {
@@ -79,7 +79,10 @@ impl PrivateKey {
         let is_enough = all.len() >= 4;
         let Ok(all) = <[_; 7]>::try_from(all) else { return is_enough };
         // Keys with more than two primes, and sizes that no TLS peer accepts, are taken on trust.
-        if !numbers.is_empty() || modulus.len() > 1024 || !budget.spend(8 * modulus.len() * modulus.len()) {
+        if !numbers.is_empty()
+            || modulus.len() > 1024
+            || !budget.spend(Work::KeyArithmetic, 8 * modulus.len() * modulus.len())
+        {
             return true;
         }
         if all.iter().any(|number| number.is_empty() || number.len() > modulus.len()) {
@@ -132,19 +135,27 @@ impl PrivateKey {
 
     fn derive(&self, budget: &Budget) -> Option<&[u8]> {
         let derive = || match &self.numbers {
-            Numbers::Ec { curve: Curve::P256, scalar, .. } if budget.spend(2_500_000) => Some(
-                crrl::p256::PrivateKey::decode(scalar.reveal())?
-                    .to_public_key()
-                    .encode_uncompressed()
-                    .to_vec(),
-            ),
-            Numbers::Ec { curve: Curve::P384, scalar, .. } if budget.spend(42_000_000) => {
+            Numbers::Ec { curve: Curve::P256, scalar, .. }
+                if budget.spend(Work::KeyArithmetic, 2_500_000) =>
+            {
+                Some(
+                    crrl::p256::PrivateKey::decode(scalar.reveal())?
+                        .to_public_key()
+                        .encode_uncompressed()
+                        .to_vec(),
+                )
+            }
+            Numbers::Ec { curve: Curve::P384, scalar, .. }
+                if budget.spend(Work::KeyArithmetic, 42_000_000) =>
+            {
                 Some(p384::SecretKey::from_slice(scalar.reveal()).ok()?.public_key().to_sec1_bytes().into())
             }
-            Numbers::Ec { curve: Curve::P521, scalar, .. } if budget.spend(22_000_000) => {
+            Numbers::Ec { curve: Curve::P521, scalar, .. }
+                if budget.spend(Work::KeyArithmetic, 22_000_000) =>
+            {
                 Some(p521::SecretKey::from_slice(scalar.reveal()).ok()?.public_key().to_sec1_bytes().into())
             }
-            Numbers::Ed25519 { seed } if budget.spend(1_500_000) => Some(
+            Numbers::Ed25519 { seed } if budget.spend(Work::KeyArithmetic, 1_500_000) => Some(
                 ed25519_dalek::SigningKey::try_from(seed.reveal()).ok()?.verifying_key().to_bytes().into(),
             ),
             _ => None,

@@ -12,7 +12,7 @@ mod pem;
 pub mod scan;
 mod signature;
 
-pub use budget::Budget;
+pub use budget::{Budget, Work};
 pub use certificate::{Certificate, KeyId, PublicKey, Summary};
 pub use chain::{Chain, Verifier};
 pub use key::PrivateKey;

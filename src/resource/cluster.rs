@@ -3,10 +3,6 @@
 use super::{Kind, Pairs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    not(all(target_os = "wasi", feature = "offline")),
-    allow(dead_code, reason = "each reader has its own")
-)]
 pub enum Miss {
     NotFound,
     Failed,

@@ -224,6 +224,11 @@ impl<'a> Pairs<'a> {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
+    pub fn into_owned(self) -> Pairs<'static> {
+        let owned = |text: Str| Str(text.0.into_owned().into());
+        Pairs(self.0.into_iter().map(|(key, value)| (owned(key), owned(value))).collect())
+    }
+
     pub fn into_vec(self) -> Vec<(Str<'a>, Str<'a>)> {
         self.0
     }

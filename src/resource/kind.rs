@@ -8,7 +8,6 @@ macro_rules! kinds {
         }
 
         impl Kind {
-            #[cfg(feature = "offline")]
             pub const NAMES: &[&str] = &[$(stringify!($kind)),+];
 
             pub fn find(group: &str, name: &str) -> Option<Self> {
@@ -18,14 +17,12 @@ macro_rules! kinds {
                 }
             }
 
-            #[cfg(any(target_os = "wasi", feature = "offline"))]
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$kind => stringify!($kind),)+
                 }
             }
 
-            #[cfg(target_os = "wasi")]
             pub fn api_version(self) -> &'static str {
                 match self {
                     $(Self::$kind => concat!($group, "/", $version),)+

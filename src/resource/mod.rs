@@ -12,13 +12,14 @@ mod selector;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::material::Budget;
 use certificate::CertificateSpec;
 pub use cluster::{Cluster, Freshness, KeyHolder, Miss};
 pub use error_path::error_path;
 pub(crate) use json::views;
 pub use json::{Fault, Items, Nullable, Pairs, Str};
 pub use kind::Kind;
-pub use secret::{Effort, Field, Reading, Secret, Section, Slot};
+pub use secret::{Field, Reading, Secret, Section, Slot};
 pub use selector::{Requirement, Selector};
 
 pub const OPAQUE: &str = "Opaque";
@@ -87,6 +88,7 @@ pub struct Resource<'a> {
     /// `spec`, or a Role's `rules`.
     pub spec: Option<&'a RawValue>,
     pub faults: Vec<Fault>,
+    pub budget: &'a Budget,
     secret_type: Str<'a>,
     immutable: bool,
     issuer: Option<String>,
@@ -115,7 +117,7 @@ impl Subject<'_> {
 
 impl<'a> Resource<'a> {
     /// `namespace` is the request's, for an object that does not name its own.
-    pub fn parse(kind: Kind, json: &'a str, namespace: &'a str, effort: Effort) -> Result<Self, Fault> {
+    pub fn parse(kind: Kind, json: &'a str, namespace: &'a str, budget: &'a Budget) -> Result<Self, Fault> {
         if !json.trim_start().starts_with('{') {
             return Err(Fault {
                 field: "object".into(),
@@ -133,7 +135,7 @@ impl<'a> Resource<'a> {
         if meta.name.is_empty() && !meta.generate_name.is_empty() {
             meta.name = Str([&meta.generate_name, "xxxxx"].concat().into());
         }
-        let mut data = |sections| Body::Data(Box::new(Secret::new(sections, effort, &mut faults)));
+        let mut data = |sections| Body::Data(Box::new(Secret::new(sections, budget, &mut faults)));
         let body = match kind {
             Kind::Secret => {
                 data([(Section::StringData, object.string_data, false), (Section::Data, object.data, true)])
@@ -160,6 +162,7 @@ impl<'a> Resource<'a> {
             body,
             spec,
             faults,
+            budget,
             secret_type: object.secret_type,
             immutable: *object.immutable,
             issuer: None,
@@ -199,13 +202,16 @@ impl<'a> Resource<'a> {
         }
     }
 
-    #[cfg(feature = "offline")]
-    pub fn into_key_holder(self) -> KeyHolder<'a> {
+    pub fn into_key_holder(self) -> KeyHolder<'static> {
         let (name, labels) = match self.body {
             Body::Certificate(spec) => (spec.secret_name, spec.secret_template.0.labels),
             _ => (self.meta.name, self.meta.labels),
         };
-        KeyHolder { name: name.0.into(), namespace: self.meta.namespace.0.into(), labels }
+        KeyHolder {
+            name: name.0.into(),
+            namespace: self.meta.namespace.0.into(),
+            labels: labels.into_owned(),
+        }
     }
 
     pub fn data(&self) -> Option<&Secret<'a>> {

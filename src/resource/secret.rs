@@ -5,27 +5,13 @@ use std::collections::HashMap;
 
 use super::{Fault, Pairs, Str};
 use crate::material::load::{self, Cause, Certificates, Survey};
-use crate::material::scan::{Allowance, Contents};
-use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Summary, Verifier, encoding};
+use crate::material::scan::{Contents, scan};
+use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Summary, Verifier, Work, encoding};
 
 /// `NAME.crt` and `NAME.key` fields beyond this many are searched for keys but not loaded.
 const MOST_SLOTS: usize = 1024;
 /// Ten times the lines of PEM that fit into a Secret.
 const MOST_LINES: usize = 160_000;
-
-/// The work that one object may cause, in instructions.
-#[derive(Clone, Copy)]
-pub struct Effort {
-    scan: usize,
-    derive: usize,
-}
-
-impl Effort {
-    /// The object under judgement.
-    pub const FULL: Self = Self { scan: 650_000_000, derive: 90_000_000 };
-    /// An old or looked-up object, which only gives context.
-    pub const CONTEXT: Self = Self { scan: 100_000_000, derive: 25_000_000 };
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
@@ -74,18 +60,19 @@ impl Slot<'_> {
 pub struct Secret<'a> {
     /// Sorted by name.
     pub fields: Vec<Field<'a>>,
-    pub allowance: Allowance,
-    /// For checking keys, and deriving their public halves.
-    pub arithmetic: Budget,
-    pub verifier: Verifier,
-    lines: Budget,
+    pub budget: &'a Budget,
+    pub verifier: Verifier<'a>,
     contents: OnceCell<Contents>,
     annotation_contents: OnceCell<Contents>,
 }
 
 impl<'a> Secret<'a> {
     /// Each section comes with whether it is base64. Of two fields with one name the first section's counts.
-    pub fn new(sections: [(Section, Pairs<'a>, bool); 2], effort: Effort, faults: &mut Vec<Fault>) -> Self {
+    pub fn new(
+        sections: [(Section, Pairs<'a>, bool); 2],
+        budget: &'a Budget,
+        faults: &mut Vec<Fault>,
+    ) -> Self {
         let mut fields = Vec::new();
         for (section, pairs, is_base64) in sections {
             let pairs = pairs.into_vec();
@@ -107,10 +94,8 @@ impl<'a> Secret<'a> {
         }
         Self {
             fields,
-            allowance: Allowance::new(effort.scan),
-            arithmetic: Budget::new(effort.derive),
-            verifier: Verifier::default(),
-            lines: Budget::new(3 * MOST_LINES),
+            budget,
+            verifier: Verifier::new(budget),
             contents: OnceCell::new(),
             annotation_contents: OnceCell::new(),
         }
@@ -134,7 +119,7 @@ impl<'a> Secret<'a> {
     /// What the data holds, numbered by field.
     pub fn contents(&self) -> &Contents {
         self.contents.get_or_init(|| {
-            self.allowance.scan(self.fields.iter().map(|field| field.value.reveal()).enumerate())
+            scan(self.fields.iter().map(|field| field.value.reveal()).enumerate(), self.budget)
         })
     }
 
@@ -143,7 +128,7 @@ impl<'a> Secret<'a> {
         // The data goes first, so that the budget is spent the same way whichever rule asks.
         self.contents();
         self.annotation_contents.get_or_init(|| {
-            self.allowance.scan(annotations.iter().map(|(_, value)| value.as_bytes()).enumerate())
+            scan(annotations.iter().map(|(_, value)| value.as_bytes()).enumerate(), self.budget)
         })
     }
 
@@ -158,7 +143,7 @@ impl<'a> Secret<'a> {
             return Vec::new();
         }
         let identified =
-            keys.iter().rev().filter_map(|key| Some((key.parsed.as_ref()?.id(&self.arithmetic)?, key.value)));
+            keys.iter().rev().filter_map(|key| Some((key.parsed.as_ref()?.id(self.budget)?, key.value)));
         let fields: HashMap<_, _> = identified.collect();
         let wanted = certificates.iter().filter(|found| wanted(found));
         wanted.filter_map(|found| Some((self.fields.get(*fields.get(&found.key?)?)?, found))).collect()
@@ -195,7 +180,7 @@ impl<'a> Secret<'a> {
         let text = Some(field.value.reveal()).filter(|text| !text.is_empty())?;
         let loaded = cell(field.loaded.get_or_init(Box::default)).get_or_init(|| {
             let lines = memchr::memchr_iter(b'\n', text).count();
-            match lines <= MOST_LINES && self.lines.spend(lines) {
+            match lines <= MOST_LINES && self.budget.spend(Work::PemLines, lines) {
                 true => load(text),
                 false => Err("has far more lines than PEM of this size would; put only PEM blocks here"),
             }
@@ -229,7 +214,7 @@ impl<'a> Secret<'a> {
     }
 
     pub fn key<'f>(&self, field: &'f Field) -> Option<Result<&'f PrivateKey, Cause>> {
-        self.load(field, |loaded| &loaded.key, |text| load::key(text, &self.arithmetic).map(|(key, _)| key))
+        self.load(field, |loaded| &loaded.key, |text| load::key(text, self.budget).map(|(key, _)| key))
     }
 }
 

@@ -4,8 +4,8 @@
 use super::{Case, Findings, Quoted, confirmed, grants, lookup_failed};
 use crate::contract::schema::{Module, Rule};
 use crate::resource::{
-    Effort, Fault, Freshness, Items, KeyHolder, Kind, Miss, Nullable, Pairs, Requirement, Resource, Selector,
-    Str, lineage, views,
+    Fault, Freshness, Items, KeyHolder, Kind, Miss, Nullable, Pairs, Requirement, Resource, Selector, Str,
+    lineage, views,
 };
 
 /// Stands in for whatever name a tenant chooses.
@@ -191,7 +191,7 @@ pub(super) fn check_exposure(case: &Case, out: &mut Findings) {
     }
     // The definition's name and whether it selects the Secret, if it is the one for this kind.
     let judge = |json: &str| {
-        let resource = Resource::parse(Kind::ApplicationDefinition, json, "", Effort::CONTEXT).ok()?;
+        let resource = Resource::parse(Kind::ApplicationDefinition, json, "", case.resource.budget).ok()?;
         let definition = resource
             .parse_spec::<Definition>()
             .ok()

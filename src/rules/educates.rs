@@ -5,8 +5,7 @@ use super::{Case, Findings, confirmed, lookup_failed};
 use crate::contract::glob;
 use crate::contract::schema::{Module, Rule};
 use crate::resource::{
-    Effort, Fault, Freshness, Items, Kind, Miss, Nullable, Owner, Pairs, Requirement, Resource, Selector,
-    Str, views,
+    Fault, Freshness, Items, Kind, Miss, Nullable, Owner, Pairs, Requirement, Resource, Selector, Str, views,
 };
 
 const SOURCE: &str = "secrets.educates.dev/secret-name";
@@ -150,7 +149,7 @@ fn authorize(case: &Case, freshness: Freshness) -> Result<(), Refusal> {
         found => found.map(Some).map_err(Unread),
     };
     let parse =
-        |kind, json| Resource::parse(kind, json, "", Effort::CONTEXT).map_err(|_| Unread(Miss::Failed));
+        |kind, json| Resource::parse(kind, json, "", case.resource.budget).map_err(|_| Unread(Miss::Failed));
     let json = get(kind, namespace, name)?
         .ok_or(Unauthorized("the copier or exporter that it names does not exist; create it first"))?;
     let config = parse(kind, &json)?;
@@ -166,8 +165,8 @@ fn authorize(case: &Case, freshness: Freshness) -> Result<(), Refusal> {
         .collect();
     if rules.iter().any(|rule| rule.target_namespaces.needs_object()) {
         let json = case.get(Kind::Namespace, "", &meta.namespace, freshness).map_err(Unread)?;
-        let namespace =
-            Resource::parse(Kind::Namespace, &json, "", Effort::CONTEXT).map_err(|_| Unread(Miss::Failed))?;
+        let namespace = Resource::parse(Kind::Namespace, &json, "", case.resource.budget)
+            .map_err(|_| Unread(Miss::Failed))?;
         rules.retain(|rule| rule.target_namespaces.admits_object(&namespace));
     }
     if rules.is_empty() {

@@ -5,7 +5,7 @@ use memchr::memmem;
 use super::{Case, Findings, Quoted};
 use crate::contract::Standing;
 use crate::contract::schema::{Entry, Rule};
-use crate::material::scan::Contents;
+use crate::material::scan::{Contents, scan_one};
 use crate::material::{Budget, PrivateKey, encoding, load};
 use crate::resource::{Field, Secret};
 
@@ -42,14 +42,14 @@ fn report(case: &Case, secret: &Secret, entry: Option<&Entry>, holder: &str, out
     for (field, form) in forbidden_keys(secret, entry) {
         add(Rule::ExposedKey, field, form);
     }
-    for (at, why) in &secret.contents().sealed {
+    for (at, why) in &secret.contents().unopened {
         secret.fields.get(*at).into_iter().for_each(|field| add(Rule::Uninspectable, field, why));
     }
     let annotations = &case.resource.meta.annotations;
     let found = secret.annotation_contents(annotations);
     let keys = first_keys(found).map(|(at, form)| (Rule::ExposedKey, at, form));
     let mut hits =
-        keys.chain(found.sealed.iter().map(|(at, why)| (Rule::Uninspectable, *at, *why))).peekable();
+        keys.chain(found.unopened.iter().map(|(at, why)| (Rule::Uninspectable, *at, *why))).peekable();
     let names: Vec<_> =
         hits.peek().map(|_| annotations.iter().map(|(name, _)| name).collect()).unwrap_or_default();
     for (rule, at, what) in hits {
@@ -86,14 +86,14 @@ pub fn forbidden_keys<'a>(
 
 /// Cuts each client key out of the kubeconfig, and searches what is left.
 fn holds_only_client_keys(secret: &Secret, kubeconfig: &[u8]) -> bool {
-    let Some((keys, rest)) = cut_client_keys(kubeconfig, &secret.arithmetic) else { return false };
-    let rest = secret.allowance.scan(std::iter::once((0, &*rest)));
+    let Some((keys, rest)) = cut_client_keys(kubeconfig, secret.budget) else { return false };
+    let rest = scan_one(&rest, secret.budget);
     let is_client_key = |key: &PrivateKey| {
-        let id = key.id(&secret.arithmetic);
+        let id = key.id(secret.budget);
         let own = secret.contents().certificates.iter().filter(|found| id.is_some() && found.key == id);
         own.map(|found| found.claims_ca).max() == Some(false)
     };
-    rest.keys.is_empty() && rest.sealed.is_empty() && keys.iter().all(is_client_key)
+    rest.keys.is_empty() && rest.unopened.is_empty() && keys.iter().all(is_client_key)
 }
 
 /// The key in each `client-key-data`, and all other text, decoded or not.

@@ -3,8 +3,8 @@
 use super::{Case, Finding, Findings, Quoted, confirmed, entry, lookup_failed, tls};
 use crate::contract::schema::{Module, Rule};
 use crate::contract::{Listing, Standing};
-use crate::material::scan::Allowance;
-use crate::resource::{Effort, Fault, Freshness, Kind, Miss, Nullable, Resource, Str, views};
+use crate::material::scan::scan_one;
+use crate::resource::{Fault, Freshness, Kind, Miss, Nullable, Resource, Str, views};
 
 const SECRET_REF: &str = "spec.components.etcd.external.secretRef";
 
@@ -24,11 +24,10 @@ views! {
 pub(super) fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     let karmada: Karmada = case.resource.parse_spec()?;
     let external = &karmada.components.etcd.external;
-    let allowance = Allowance::new(100_000_000);
     for (name, value) in
         [("caData", &external.ca_data), ("certData", &external.cert_data), ("keyData", &external.key_data)]
     {
-        if !allowance.scan(std::iter::once((0, value.as_bytes()))).keys.is_empty() {
+        if !scan_one(value.as_bytes(), case.resource.budget).keys.is_empty() {
             let message = "holds a private key that all readers of this resource can see; put it in a Secret, and name that in secretRef";
             out.add(Rule::InlineKey, format_args!("spec.components.etcd.external.{name}"), message);
         }
@@ -62,7 +61,7 @@ fn judge_secret(
     let namespace = &*case.resource.meta.namespace;
     let json = case.get(Kind::Secret, namespace, name, freshness)?;
     let resource =
-        Resource::parse(Kind::Secret, &json, namespace, Effort::CONTEXT).map_err(|_| Miss::Failed)?;
+        Resource::parse(Kind::Secret, &json, namespace, case.resource.budget).map_err(|_| Miss::Failed)?;
     let secret = resource.data().ok_or(Miss::Failed)?;
     let case = case.created(&resource);
     let listing = case.contract.engines(namespace).find_map(|(source, engine)| {

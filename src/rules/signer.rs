@@ -5,7 +5,7 @@ use super::{Case, Findings, Quoted, confirmed, lookup_failed};
 use crate::contract::Listing;
 use crate::contract::schema::{Role, Rule};
 use crate::material::{Certificate, Chain};
-use crate::resource::{Effort, Freshness, Kind, Miss, Reading, Resource, Secret};
+use crate::resource::{Freshness, Kind, Miss, Reading, Resource, Secret};
 
 pub(super) fn check(case: &Case, secret: &Secret, listing: &Listing, own: &[Own], out: &mut Findings) {
     let entry = &*listing.entry;
@@ -92,7 +92,7 @@ fn stray<'o>(
     for (kind, name) in sources {
         let judge = || {
             let json = case.get(*kind, &case.resource.meta.namespace, name, freshness)?;
-            let signer = Resource::parse(*kind, &json, "", Effort::CONTEXT).map_err(|_| Miss::Failed)?;
+            let signer = Resource::parse(*kind, &json, "", case.resource.budget).map_err(|_| Miss::Failed)?;
             let authorities = signer
                 .data()
                 .map(|data| authorities(*kind, data))

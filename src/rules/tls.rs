@@ -169,10 +169,8 @@ fn check_pair(
     (key_field, key): (&Field, &PrivateKey),
     out: &mut Findings,
 ) {
-    let owner = chain
-        .all
-        .iter()
-        .position(|certificate| key.belongs_to(certificate, &secret.arithmetic) != Some(false));
+    let owner =
+        chain.all.iter().position(|certificate| key.belongs_to(certificate, secret.budget) != Some(false));
     match (owner, chain.skipped) {
         (Some(0), _) => {}
         // Go passed over a damaged leaf and took the next certificate for it.

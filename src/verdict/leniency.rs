@@ -113,6 +113,6 @@ fn gains_key_in_annotation(old: &Resource, new: &Resource) -> bool {
             || unparsed.count() > parsed.clone().count()
             || parsed.any(|key| !known.contains(&(*name, key.fingerprint())))
     };
-    found.sealed.iter().any(|(at, _)| changed(*at).is_some())
+    found.unopened.iter().any(|(at, _)| changed(*at).is_some())
         || found.keys.chunk_by(|a, b| a.value == b.value).any(gains)
 }

@@ -8,7 +8,8 @@ use std::cell::OnceCell;
 
 use crate::contract::Contract;
 use crate::contract::schema::{Action, Phase, Rule};
-use crate::resource::{Cluster, Effort, Fault, Kind, Pairs, Resource, json};
+use crate::material::Budget;
+use crate::resource::{Cluster, Fault, Kind, Pairs, Resource, json};
 use crate::rules::{self, Case, Finding, Findings, Previous, RuleSet};
 use leniency::Leniency;
 
@@ -28,6 +29,7 @@ pub struct Write<'a> {
 
 struct OldObject<'w, 'a> {
     write: &'w Write<'a>,
+    budget: &'a Budget,
     parsed: OnceCell<Option<Resource<'a>>>,
 }
 
@@ -35,7 +37,7 @@ impl Previous for OldObject<'_, '_> {
     fn resource(&self) -> Option<&Resource<'_>> {
         let write = self.write;
         self.parsed
-            .get_or_init(|| Resource::parse(write.kind, write.old?, write.namespace, Effort::CONTEXT).ok())
+            .get_or_init(|| Resource::parse(write.kind, write.old?, write.namespace, self.budget).ok())
             .as_ref()
     }
 }
@@ -60,14 +62,14 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn parse(write: &Write<'a>) -> Result<Resource<'a>, Fault> {
+    pub fn parse(write: &Write<'a>, budget: &'a Budget) -> Result<Resource<'a>, Fault> {
         let too_large = |problem| Err(Fault { field: "request".into(), problem });
         if write.request.len() > LARGEST_REQUEST {
             too_large("is over 8 MiB, too large to inspect; split the object")
         } else if json::has_too_many_values(write.request) {
             too_large("has over 250,000 values, too many to inspect; split the object")
         } else {
-            Resource::parse(write.kind, write.object, write.namespace, Effort::FULL)
+            Resource::parse(write.kind, write.object, write.namespace, budget)
         }
     }
 
@@ -100,7 +102,7 @@ impl<'a> Judge<'a> {
                 return verdict;
             }
         };
-        let previous = OldObject { write, parsed: OnceCell::new() };
+        let previous = OldObject { write, budget: resource.budget, parsed: OnceCell::new() };
         let case = Case { previous: Some(&previous), user: write.user, ..self.case(resource) };
         if self.phase != Phase::Validate {
             let mut labels = resource.meta.labels.clone();

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use super::{Judge, Verdict, Write};
 use crate::contract::Contract;
 use crate::contract::schema::{Phase, Rule};
+use crate::material::Budget;
 use crate::resource::json::Members;
 use crate::resource::{Cluster, Kind, Nullable, Pairs, Str, views};
 use crate::rules::Finding;
@@ -87,7 +88,8 @@ pub fn validate(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Vec<
     };
     let cluster = cluster.filter(|_| contract.settings.lookups == Some(true));
     let judge = Judge { contract: &contract, phase: contract.phase(), now, cluster };
-    let verdict = judge.verdict(&write, &Judge::parse(&write));
+    let budget = Budget::default();
+    let verdict = judge.verdict(&write, &Judge::parse(&write, &budget));
     respond(&verdict, write.object)
 }
 

@@ -1,6 +1,6 @@
 //! What the page calls. Answers are JSON, and `core.d.ts` gives their shape.
 
-use pki_contract::offline::{self, Manifests, Policy};
+use pki_contract_offline::{self as offline, Manifests, Policy};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 

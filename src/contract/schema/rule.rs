@@ -19,7 +19,6 @@ macro_rules! rules {
                 }
             }
 
-            #[cfg(any(test, feature = "offline"))]
             pub fn meaning(self) -> &'static str {
                 match self {
                     $(Self::$rule => $meaning,)+

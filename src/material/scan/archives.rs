@@ -7,18 +7,19 @@ use miniz_oxide::inflate::core::inflate_flags::{
 };
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
-use super::{Layer, MOST_HELD, MOST_PACKED_LAYERS, Scanned, Scanner, Sealed, TOO_MUCH};
+use super::{Layer, MOST_HELD, MOST_PACKED_LAYERS, Obstacle, Scanned, Scanner, TOO_MUCH};
+use crate::material::Work;
 use crate::material::lanes::{self, is};
 use crate::material::{from, until};
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 const ZIP: &[u8] = b"PK\x03\x04";
 const ZIP_END: &[u8] = b"PK\x05\x06";
-const CORRUPT: Sealed = "compressed data that is corrupt";
+const CORRUPT: Obstacle = "compressed data that is corrupt";
 const TAR_BLOCK: usize = 512;
 
 /// Formats that are recognised and not opened.
-pub fn unopenable(bytes: &[u8]) -> Option<Sealed> {
+pub fn unopenable(bytes: &[u8]) -> Option<Obstacle> {
     match bytes {
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some("xz data"),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => Some("zstd data"),
@@ -42,7 +43,7 @@ type Member = Option<(usize, usize)>;
 impl Scanner<'_> {
     /// Scans every member. Returns the other bytes if there was any member.
     #[inline(never)]
-    pub(super) fn unpack(&mut self, bytes: &[u8], layer: Layer) -> Result<Option<Vec<u8>>, Sealed> {
+    pub(super) fn unpack(&mut self, bytes: &[u8], layer: Layer) -> Result<Option<Vec<u8>>, Obstacle> {
         self.spend(4 * bytes.len())?;
         let (mut rest, mut kept, mut at) = (Vec::new(), 0, 0);
         let mut cut = |start: usize, end: usize| {
@@ -72,7 +73,7 @@ impl Scanner<'_> {
                 self.zip(packed, layer, certain)?
             };
             if certain && packed.starts_with(ZIP) && memchr::memmem::rfind(packed, ZIP_END).is_none() {
-                self.seal(CORRUPT);
+                self.give_up(CORRUPT);
             }
             at = member.map_or(found + 1, |(start, end)| {
                 // Without its signature, the header cannot pass for a corrupt member after unescaping.
@@ -91,7 +92,7 @@ impl Scanner<'_> {
         }))
     }
 
-    fn gzip(&mut self, bytes: &[u8], layer: Layer, certain: bool) -> Result<Member, Sealed> {
+    fn gzip(&mut self, bytes: &[u8], layer: Layer, certain: bool) -> Result<Member, Obstacle> {
         let start = gzip_header(bytes).unwrap_or(bytes.len());
         let (plain, used) = self.inflate(from(bytes, start))?;
         let end = used.map(|used| start + used);
@@ -99,7 +100,7 @@ impl Scanner<'_> {
         let end = end.filter(|end| [0, 4].map(|at| little_endian(bytes, end + at, 4)) == trailer);
         // What came out before an error may still hold a key, and that much text is no chance signature.
         if end.is_none() && (certain || plain.len() > 4096 && plain.is_ascii()) {
-            self.seal(CORRUPT);
+            self.give_up(CORRUPT);
         }
         if end.is_some() || layer.depth < MOST_PACKED_LAYERS {
             self.member(plain, layer)?;
@@ -108,7 +109,7 @@ impl Scanner<'_> {
     }
 
     /// Reads a member by its local header, so a zip without its directory is opened too.
-    fn zip(&mut self, bytes: &[u8], layer: Layer, certain: bool) -> Result<Member, Sealed> {
+    fn zip(&mut self, bytes: &[u8], layer: Layer, certain: bool) -> Result<Member, Obstacle> {
         let field = |at, width| little_endian(bytes, at, width);
         let header = || {
             field(4, 1).filter(|version| *version <= 63 && bytes.starts_with(ZIP))?;
@@ -119,20 +120,20 @@ impl Scanner<'_> {
             header().filter(|(.., start)| *start <= bytes.len())
         else {
             if certain && bytes.starts_with(ZIP) {
-                self.seal(CORRUPT);
+                self.give_up(CORRUPT);
             }
             return Ok(None);
         };
         let (is_encrypted, is_streamed) = (flags & 1 != 0, flags & 8 != 0);
         let packed = from(bytes, start);
         match method {
-            _ if is_encrypted => self.seal("an encrypted zip"),
+            _ if is_encrypted => self.give_up("an encrypted zip"),
             0 => match packed.get(..size).filter(|_| !is_streamed) {
                 Some(stored) => {
                     return self.scan(stored.into(), layer.inner()).map(|()| Some((start, start + size)));
                 }
                 // Its size comes after it. It is not compressed, so the caller's search covers it.
-                None => unopenable(packed).into_iter().for_each(|format| self.seal(format)),
+                None => unopenable(packed).into_iter().for_each(|format| self.give_up(format)),
             },
             8 => {
                 let (plain, used) = self.inflate(packed)?;
@@ -142,19 +143,19 @@ impl Scanner<'_> {
                     false => Some(checksum) == sum,
                 };
                 if !used.is_some_and(sound) {
-                    self.seal(CORRUPT);
+                    self.give_up(CORRUPT);
                 }
                 self.member(plain, layer)?;
                 return Ok(used.map(|used| (start, start + used)));
             }
-            _ => self.seal("a zip member that is not stored or deflated"),
+            _ => self.give_up("a zip member that is not stored or deflated"),
         }
         Ok(None)
     }
 
     fn member(&mut self, plain: Vec<u8>, layer: Layer) -> Scanned {
         if layer.depth >= MOST_PACKED_LAYERS {
-            self.seal("compression under more than six layers");
+            self.give_up("compression under more than six layers");
             return Ok(());
         }
         self.scan(plain.into(), layer.inner())
@@ -162,19 +163,19 @@ impl Scanner<'_> {
 
     /// What came out, and the input's length if the stream ended well. It stops at every block,
     /// because a few bytes of empty blocks each make the inflater build its tables again.
-    fn inflate(&mut self, packed: &[u8]) -> Result<(Vec<u8>, Option<usize>), Sealed> {
+    fn inflate(&mut self, packed: &[u8]) -> Result<(Vec<u8>, Option<usize>), Obstacle> {
         const FLAGS: u32 = TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF | TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY;
-        let room = self.allowance.inflated.left() + 1;
+        let room = self.budget.left(Work::Inflation) + 1;
         let mut state = Box::<DecompressorOxide>::default();
         let (mut plain, mut read, mut written) = (vec![0; room.min(1024)], 0, 0);
         let outcome = loop {
             let (status, used, made) = decompress(&mut state, from(packed, read), &mut plain, written, FLAGS);
             (read, written) = (read + used, written + made);
             self.spend(65_000 + 14 * made + 80 * used)?;
-            if !self.allowance.inflated.spend(made) {
+            if !self.budget.spend(Work::Inflation, made) {
                 // Later values must not get to inflate the same amount again.
-                let _ = self.allowance.inflated.spend(self.allowance.inflated.left());
-                self.seal("more than 8 MiB of compressed content");
+                let _ = self.budget.spend(Work::Inflation, self.budget.left(Work::Inflation));
+                self.give_up("more than 8 MiB of compressed content");
                 break None;
             }
             match status {

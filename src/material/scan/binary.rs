@@ -2,7 +2,7 @@
 
 use wide::u8x16;
 
-use super::{Layer, Scanned, Scanner, Sealed};
+use super::{Layer, Obstacle, Scanned, Scanner};
 use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
 use crate::material::lanes::{self, is, within};
 use crate::material::{Certificate, PrivateKey, from, until};
@@ -59,7 +59,7 @@ impl Scanner<'_> {
 
     /// Walks a JKS or JCEKS store past its trusted certificates. Beyond a symmetric entry, whose
     /// length only Java can tell, a private key is found by its DER.
-    fn java_store_has_key(&self, store: &[u8]) -> Result<bool, Sealed> {
+    fn java_store_has_key(&self, store: &[u8]) -> Result<bool, Obstacle> {
         let [_, _, _, _, 0, 0, 0, version @ 1..=2, ..] = *store else { return Ok(false) };
         let mut entry = from(store, 12);
         while let Some(next) = after_trusted_entry(entry, version) {
@@ -70,7 +70,7 @@ impl Scanner<'_> {
     }
 
     /// Looks at what may be a SEQUENCE, and returns how many bytes to pass over.
-    fn sequence(&mut self, bytes: &[u8]) -> Result<usize, Sealed> {
+    fn sequence(&mut self, bytes: &[u8]) -> Result<usize, Obstacle> {
         let indefinite = || Some((0, bytes.strip_prefix(&[SEQUENCE, 0x80])?));
         let Some((length, body)) = Der(bytes).header(SEQUENCE).or_else(indefinite) else { return Ok(1) };
         let whole = Der(bytes).take_whole(SEQUENCE).map(<[u8]>::len);

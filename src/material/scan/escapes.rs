@@ -1,6 +1,6 @@
 //! Undoes backslash escapes (JSON, YAML, Go, Python) and percent escapes.
 
-use super::{Scanner, Sealed};
+use super::{Obstacle, Scanner};
 use crate::material::{from, until};
 
 /// The length of an escape, and the character that it stands for, if any.
@@ -50,7 +50,7 @@ fn amid_text(bytes: &[u8], at: usize) -> bool {
 
 impl Scanner<'_> {
     /// One level of one kind, so that what it uncovers is searched before it is unescaped again.
-    pub(super) fn unescape(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>, Sealed> {
+    pub(super) fn unescape(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>, Obstacle> {
         if memchr::memchr2(b'\\', b'%', bytes).is_none() {
             return Ok(None);
         }
@@ -68,7 +68,7 @@ impl Scanner<'_> {
         Ok(None)
     }
 
-    fn replace(&self, mut rest: &[u8], mark: u8, read: fn(&[u8]) -> Escape) -> Result<Vec<u8>, Sealed> {
+    fn replace(&self, mut rest: &[u8], mark: u8, read: fn(&[u8]) -> Escape) -> Result<Vec<u8>, Obstacle> {
         self.spend(12 * rest.len())?;
         let mut plain = Vec::with_capacity(rest.len());
         let is_form = mark == b'%' && is_form(rest);

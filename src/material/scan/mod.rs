@@ -12,9 +12,8 @@ mod text;
 
 use std::borrow::Cow;
 
-use super::{Budget, PrivateKey, Summary, from, lanes, until};
+use super::{Budget, PrivateKey, Summary, Work, from, lanes, until};
 
-const MOST_INFLATED: usize = 8 << 20;
 /// Bytes that the open layers may hold at once.
 const MOST_HELD: usize = 30 << 20;
 /// Compression under this many layers is not opened.
@@ -26,11 +25,11 @@ const MOST_ESCAPE_PASSES: usize = 16;
 const SHORTEST_KEY: usize = 16;
 
 /// Why something could not be opened.
-pub type Sealed = &'static str;
+pub type Obstacle = &'static str;
 /// An error ends the scan of the value.
-type Scanned = Result<(), Sealed>;
+type Scanned = Result<(), Obstacle>;
 
-const TOO_MUCH: Sealed = "more than can be inspected in one request";
+const TOO_MUCH: Obstacle = "more than can be inspected in one request";
 
 #[derive(Debug)]
 pub struct FoundKey {
@@ -46,30 +45,24 @@ pub struct FoundKey {
 pub struct Contents {
     pub keys: Vec<FoundKey>,
     pub certificates: Vec<Summary>,
-    pub sealed: Vec<(usize, Sealed)>,
+    pub unopened: Vec<(usize, Obstacle)>,
 }
 
-/// What the scans of one object may use, all together.
-pub struct Allowance {
-    work: Budget,
-    inflated: Budget,
-}
-
-impl Allowance {
-    pub const fn new(work: usize) -> Self {
-        Self { work: Budget::new(work), inflated: Budget::new(MOST_INFLATED) }
-    }
-
-    pub fn scan<'v>(&self, values: impl Iterator<Item = (usize, &'v [u8])>) -> Contents {
-        let mut scanner = Scanner { allowance: self, found: Contents::default(), value: 0, held: 0 };
-        for (number, bytes) in values {
-            scanner.value = number;
-            if let Err(why) = scanner.scan(Cow::Borrowed(bytes), Layer::TOP) {
-                scanner.seal(why);
-            }
+/// Searches each of the numbered values.
+pub fn scan<'v>(values: impl Iterator<Item = (usize, &'v [u8])>, budget: &Budget) -> Contents {
+    let mut scanner = Scanner { budget, found: Contents::default(), value: 0, held: 0 };
+    for (number, bytes) in values {
+        scanner.value = number;
+        if let Err(why) = scanner.scan(Cow::Borrowed(bytes), Layer::TOP) {
+            scanner.give_up(why);
         }
-        scanner.found
     }
+    scanner.found
+}
+
+/// Searches one value.
+pub fn scan_one(value: &[u8], budget: &Budget) -> Contents {
+    scan(std::iter::once((0, value)), budget)
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +85,7 @@ impl Layer {
 }
 
 struct Scanner<'a> {
-    allowance: &'a Allowance,
+    budget: &'a Budget,
     found: Contents,
     value: usize,
     held: usize,
@@ -100,7 +93,7 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn spend(&self, cost: usize) -> Scanned {
-        if self.allowance.work.spend(cost) { Ok(()) } else { Err(TOO_MUCH) }
+        if self.budget.spend(Work::Search, cost) { Ok(()) } else { Err(TOO_MUCH) }
     }
 
     /// Counts a buffer against the memory limit for as long as `work` runs.
@@ -120,9 +113,9 @@ impl Scanner<'_> {
         self.spend(6_000)
     }
 
-    fn seal(&mut self, why: Sealed) {
-        if self.found.sealed.last().is_none_or(|(value, _)| *value != self.value) {
-            self.found.sealed.push((self.value, why));
+    fn give_up(&mut self, why: Obstacle) {
+        if self.found.unopened.last().is_none_or(|(value, _)| *value != self.value) {
+            self.found.unopened.push((self.value, why));
         }
     }
 
@@ -138,7 +131,7 @@ impl Scanner<'_> {
         for _ in 0..MOST_ESCAPE_PASSES {
             self.spend(1_200 + 4 * bytes.len())?;
             if let Some(format) = archives::unopenable(&bytes).filter(|_| layer.has_start) {
-                self.seal(format);
+                self.give_up(format);
             }
             // Every binary form has a byte below the tab, and text has none.
             is_binary = lanes::any(&bytes, |byte| lanes::within(byte, 0, 8));

@@ -3,7 +3,7 @@
 use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use wide::u8x16;
 
-use super::{Layer, Scanned, Scanner, Sealed, archives};
+use super::{Layer, Obstacle, Scanned, Scanner, archives};
 use crate::material::lanes::{self, is, lower, within};
 use crate::material::{der, from, pem, until};
 
@@ -86,7 +86,7 @@ impl Scanner<'_> {
 
     /// Parts a stretch into pieces, at white space and at the dashes of armour, and joins those
     /// that read as the lines of one run. Returns the length of the last piece, whose run stays open.
-    fn stretch(&mut self, mut rest: &[u8], run: &mut Vec<u8>, layer: Layer) -> Result<usize, Sealed> {
+    fn stretch(&mut self, mut rest: &[u8], run: &mut Vec<u8>, layer: Layer) -> Result<usize, Obstacle> {
         let (mut previous, mut pieces) = (0, usize::from(!run.is_empty()));
         loop {
             if previous == PEM_LINE && !run.is_empty() {
@@ -177,7 +177,7 @@ impl Scanner<'_> {
     }
 
     /// Reads `30:82`, `30 82` or `0x30, 0x82` around the separator at `at`. Returns how far it got.
-    pub(super) fn separated_hex(&mut self, text: &[u8], at: usize, layer: Layer) -> Result<usize, Sealed> {
+    pub(super) fn separated_hex(&mut self, text: &[u8], at: usize, layer: Layer) -> Result<usize, Obstacle> {
         let pair = |text: &[u8]| match text {
             [high, low, rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphanumeric) => {
                 u8::try_from(char::from(*high).to_digit(16)? << 4 | char::from(*low).to_digit(16)?).ok()

@@ -68,7 +68,7 @@ impl Scanner<'_> {
     }
 
     /// `rest` starts with "priv", in some case.
-    fn private(&self, before: &[u8], rest: &[u8]) -> Result<Option<&'static str>, super::Sealed> {
+    fn private(&self, before: &[u8], rest: &[u8]) -> Result<Option<&'static str>, super::Obstacle> {
         // What `openssl pkey -text` prints above the secret numbers.
         let printed =
             rest.strip_prefix(b"priv:\n    ").or_else(|| rest.strip_prefix(b"privateExponent:\n    "));
@@ -92,7 +92,7 @@ impl Scanner<'_> {
             .then_some("PEM"))
     }
 
-    fn nats_seed(&self, rest: &[u8]) -> Result<Option<&'static str>, super::Sealed> {
+    fn nats_seed(&self, rest: &[u8]) -> Result<Option<&'static str>, super::Obstacle> {
         let is_base32 = |byte: &u8| matches!(byte, b'A'..=b'Z' | b'2'..=b'7');
         let named = matches!(rest, [_, b'O' | b'A' | b'U' | b'N' | b'C' | b'X', ..]);
         let Some(seed) = rest

@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::manifests::Document;
 use super::{Manifests, Place, Policy};
-use crate::contract::schema::Phase;
-use crate::resource::{Body, Cluster, Freshness, KeyHolder, Kind, Miss, Resource};
-use crate::rules::{Finding, exposure};
-use crate::verdict::Judge;
+use pki_contract::internals::contract::schema::Phase;
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::resource::{Body, Cluster, Freshness, KeyHolder, Kind, Miss, Resource};
+use pki_contract::internals::rules::{Finding, exposure};
+use pki_contract::internals::verdict::Judge;
 
 #[derive(Debug, Serialize)]
 pub struct Reported {
@@ -133,7 +134,8 @@ impl Policy {
         }
         let judge = Judge { contract: &self.0, phase: Phase::All, now, cluster };
         let write = document.write();
-        let parsed = Judge::parse(&write);
+        let budget = Budget::default();
+        let parsed = Judge::parse(&write, &budget);
         let verdict = judge.verdict(&write, &parsed);
         let mut labels = BTreeMap::new();
         if let (Some(after), Ok(resource)) = (&verdict.labels, &parsed) {

@@ -1,13 +1,12 @@
 //! The contract in words: the whole table, or where one object stands in it.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::{Manifests, Place, Policy};
-use crate::contract::schema::{Engine, Entry, Globs, List, Match, Phase, Renewal};
-use crate::resource::{Kind, Resource};
-use crate::verdict::Judge;
+use pki_contract::internals::contract::schema::{Engine, Entry, Globs, List, Match, Phase, Renewal};
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::resource::{Kind, Resource};
+use pki_contract::internals::verdict::Judge;
 
 /// One entry of the ownership table. `-` stands for what is not given.
 #[derive(Debug, Serialize)]
@@ -27,29 +26,6 @@ pub struct ContractRow {
 pub struct Explanation {
     pub place: Place,
     pub lines: Vec<String>,
-}
-
-impl fmt::Display for Match {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let lists = [
-            ("name", &self.names),
-            ("namespace", &self.namespaces),
-            ("type", &self.types),
-            ("role", &self.roles),
-            ("issuer", &self.issuers),
-        ];
-        let mut parts: Vec<_> = lists
-            .iter()
-            .filter(|(_, globs)| globs.is_given())
-            .map(|(what, globs)| format!("{what} {}", globs.0))
-            .collect();
-        for (what, map) in [("label", &self.labels), ("annotation", &self.annotations)] {
-            parts.extend(map.0.iter().map(|(key, value)| format!("{what} {key}={value}")));
-        }
-        parts.extend(self.data_keys.iter().map(|keys| format!("data key {keys}")));
-        parts.extend(self.exposed.map(|exposed| if exposed { "exposed" } else { "not exposed" }.to_owned()));
-        f.write_str(&if parts.is_empty() { "any object".into() } else { parts.join("; ") })
-    }
 }
 
 fn scope(engine: &Engine, own: &Match) -> String {
@@ -132,10 +108,14 @@ impl Policy {
             .iter()
             .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
         let explained = documents.map(|document| {
-            let lines = match Judge::parse(&document.write()) {
+            let lines = match Judge::parse(&document.write(), &Budget::default()) {
                 Ok(resource) => self.reasons(&resource),
                 Err(fault) => {
-                    vec![format!("malformed: {} {}", crate::rules::Quoted(&fault.field), fault.problem)]
+                    vec![format!(
+                        "malformed: {} {}",
+                        pki_contract::internals::rules::Quoted(&fault.field),
+                        fault.problem
+                    )]
                 }
             };
             Explanation { place: document.place.clone(), lines }

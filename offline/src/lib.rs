@@ -17,9 +17,9 @@ pub use text::decode;
 
 use serde_json::value::RawValue;
 
-use crate::contract::Contract;
-use crate::contract::schema::Rule;
-pub use crate::resource::is_subdomain;
+use pki_contract::internals::contract::Contract;
+use pki_contract::internals::contract::schema::Rule;
+pub use pki_contract::internals::resource::is_subdomain;
 
 /// Settings that passed validation.
 pub struct Policy(Contract);

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use saphyr_parser::{Event, Parser};
 use serde_json::{Map, Value};
 
-use crate::resource::json::Members;
+use pki_contract::internals::resource::json::Members;
 
 /// A line, and a cause that quotes nothing.
 pub type Broken = (usize, &'static str);

@@ -8,8 +8,8 @@ use saphyr_parser::{Event, ScalarStyle};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::Writer;
-use crate::offline::text::newlines;
-use crate::resource::Str;
+use crate::text::newlines;
+use pki_contract::internals::resource::Str;
 
 /// libyaml takes quadratic time over nested brackets.
 const MOST_BRACKETS: usize = 10_000;

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Manifests, Place, Policy};
-use crate::contract::schema::{Phase, Role};
-use crate::material::{Certificate, Chain, Verifier};
-use crate::resource::{Body, Kind, Reading, Resource, Secret};
-use crate::rules::{Date, tls};
-use crate::verdict::{Judge, labels};
+use pki_contract::internals::contract::schema::{Phase, Role};
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::material::{Certificate, Chain, Verifier};
+use pki_contract::internals::resource::{Body, Kind, Reading, Resource, Secret};
+use pki_contract::internals::rules::{Date, tls};
+use pki_contract::internals::verdict::{Judge, labels};
 
 /// One Secret with keys or certificates, or one Certificate. Text that is not known is empty.
 #[derive(Debug, Serialize)]
@@ -38,7 +39,7 @@ impl Policy {
             .par_iter()
             .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
         let (found, malformed): (Vec<_>, Vec<_>) =
-            documents.partition_map(|document| match Judge::parse(&document.write()) {
+            documents.partition_map(|document| match Judge::parse(&document.write(), &Budget::default()) {
                 Ok(resource) => Either::Left(self.holding(&document.place, &resource)),
                 Err(_) => Either::Right(&document.place),
             });
@@ -58,7 +59,8 @@ impl Policy {
             let keys = [Some(holding.place.namespace.clone()), None]
                 .map(|namespace| (certificate.issuer(), namespace));
             let mut candidates = keys.iter().filter_map(|key| authorities.get(key)).flatten().take(16);
-            let verifier = Verifier::default();
+            let budget = Budget::default();
+            let verifier = Verifier::new(&budget);
             let found = candidates
                 .find(|(_, authority)| verifier.chain(certificate, &[], &[authority]) == Chain::Reaches);
             holding.signed_by = found.map(|(at, _)| *at).filter(|at| *at != own);

@@ -8,9 +8,9 @@ use serde_json::value::RawValue;
 
 use super::text::{decode, newlines, split, values};
 use super::yaml;
-use crate::resource::Kind;
-use crate::resource::json::Members;
-use crate::verdict::Write;
+use pki_contract::internals::resource::Kind;
+use pki_contract::internals::resource::json::Members;
+use pki_contract::internals::verdict::Write;
 
 /// Lists within Lists are rare, and each level is read once more.
 const DEEPEST_LIST: usize = 8;
@@ -117,7 +117,7 @@ impl Manifests {
 
 /// A JSON object's members. Other kinds may have anything under any name, so nothing is demanded.
 #[derive(Default)]
-struct Lenient<'a>(Vec<(crate::resource::Str<'a>, &'a RawValue)>);
+struct Lenient<'a>(Vec<(pki_contract::internals::resource::Str<'a>, &'a RawValue)>);
 
 impl<'a> Lenient<'a> {
     fn new(raw: Option<&'a RawValue>) -> Self {

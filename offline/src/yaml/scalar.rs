@@ -3,7 +3,7 @@
 use saphyr_parser::{ScalarStyle, Tag};
 use serde_json::{Number, Value};
 
-use crate::material::encoding;
+use pki_contract::internals::material::encoding;
 
 /// The value, unless it is the text itself.
 pub fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Option<Value> {

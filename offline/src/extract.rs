@@ -4,11 +4,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use pem::{EncodeConfig, LineEnding, Pem};
 
 use super::{Manifests, Policy};
-use crate::contract::LABEL_PREFIX;
-use crate::material::load;
-use crate::resource::{Kind, is_subdomain};
-use crate::rules::Quoted;
-use crate::verdict::Judge;
+use pki_contract::internals::contract::LABEL_PREFIX;
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::material::load;
+use pki_contract::internals::resource::{Kind, is_subdomain};
+use pki_contract::internals::rules::Quoted;
+use pki_contract::internals::verdict::Judge;
 
 impl Manifests {
     /// The manifest of `RELEASE.tenant-ca`, from the one Secret read. It is built from the parsed
@@ -23,7 +24,8 @@ impl Manifests {
         if !is_subdomain(&name) || !is_subdomain(namespace) {
             return Err("the release or the namespace is not a name that Kubernetes would take".into());
         }
-        let resource = Judge::parse(&source.write())
+        let budget = Budget::default();
+        let resource = Judge::parse(&source.write(), &budget)
             .map_err(|fault| format!("{}: {}", Quoted(&fault.field), fault.problem))?;
         let refuse = |cause: &str| format!("data.{}: {cause}", Quoted(key));
         let found = resource.data().and_then(|secret| Some((secret, &secret.field(key)?.value)));
