@@ -4,16 +4,18 @@
 mod check;
 mod explain;
 mod extract;
+pub mod input;
 mod inventory;
-mod manifests;
-mod text;
-mod yaml;
+pub mod reach;
+pub mod survey;
+
+use input::{self as manifests, yaml};
 
 pub use check::{Checked, Reported};
 pub use explain::{ContractRow, Explanation};
+pub use input::text::decode;
+pub use input::{Document, Manifests, Object, Place, Unreadable};
 pub use inventory::{Holding, mermaid};
-pub use manifests::{Manifests, Place, Unreadable};
-pub use text::decode;
 
 use serde_json::value::RawValue;
 
@@ -22,7 +24,7 @@ use pki_contract::internals::contract::schema::Rule;
 pub use pki_contract::internals::resource::is_subdomain;
 
 /// Settings that passed validation.
-pub struct Policy(Contract);
+pub struct Policy(pub(crate) Contract);
 
 impl Policy {
     /// Reads a settings file in YAML or JSON. An empty one gives the defaults.

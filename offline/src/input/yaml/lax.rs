@@ -8,7 +8,7 @@ use saphyr_parser::{Event, ScalarStyle};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::Writer;
-use crate::text::newlines;
+use crate::input::text::newlines;
 use pki_contract::internals::resource::Str;
 
 /// libyaml takes quadratic time over nested brackets.

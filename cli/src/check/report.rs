@@ -2,39 +2,16 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
-use pki_contract_offline::{self as offline, Checked, Explanation, Place, Reported, Unreadable, printable};
+use anstyle::AnsiColor;
+use pki_contract_offline::{self as offline, Checked, Place, Reported, Unreadable, printable};
 use serde_json::{Value, json};
 
-pub const BOLD: Style = Style::new().bold();
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
+use crate::output::{count, full_name, heading};
 
 pub fn nothing_to_check(skipped: usize) -> String {
     format!(
         "Nothing to check: no Secret, Certificate or other kind that the contract knows ({} skipped).",
         count(skipped, "object")
-    )
-}
-
-pub fn full_name(place: &Place) -> String {
-    if place.namespace.is_empty() {
-        place.name.clone()
-    } else {
-        format!("{}/{}", place.namespace, place.name)
-    }
-}
-
-fn heading(out: &mut impl Write, place: &Place) -> io::Result<()> {
-    writeln!(
-        out,
-        "{BOLD}{} {}{BOLD:#} ({}:{})",
-        place.kind,
-        printable(&full_name(place)),
-        printable(&place.file),
-        place.line
     )
 }
 
@@ -67,28 +44,6 @@ pub fn text(out: &mut impl Write, checked: &[Checked], skipped: usize) -> io::Re
         count(total("deny"), "denial"),
         count(total("warn"), "warning")
     )
-}
-
-pub fn explanations(out: &mut impl Write, explanations: &[Explanation]) -> io::Result<()> {
-    if explanations.is_empty() {
-        return writeln!(out, "Nothing to explain: no Secret or Certificate.");
-    }
-    explanations.iter().try_for_each(|Explanation { place, lines }| {
-        heading(out, place)?;
-        lines.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))
-    })
-}
-
-/// In ASCII, since JSON lets through some characters that a terminal acts on.
-pub fn write_json(out: &mut impl Write, value: &Value) -> io::Result<()> {
-    let mut text = String::new();
-    for unit in format!("{value:#}").encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ ..0x7f) => text.push(byte.into()),
-            _ => text += &format!("\\u{unit:04x}"),
-        }
-    }
-    writeln!(out, "{text}")
 }
 
 pub fn json(checked: &[Checked]) -> Value {

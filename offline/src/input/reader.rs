@@ -3,116 +3,25 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::text::{decode, newlines, split, values};
-use super::yaml;
+use super::text::{newlines, split, values};
+use super::{Object, Place, Unreadable, yaml};
 use pki_contract::internals::resource::Kind;
 use pki_contract::internals::resource::json::Members;
-use pki_contract::internals::verdict::Write;
 
 /// Lists within Lists are rare, and each level is read once more.
 const DEEPEST_LIST: usize = 8;
 
-/// Which object, and where it starts.
-#[derive(Clone, Debug, Serialize)]
-pub struct Place {
-    pub kind: &'static str,
-    pub namespace: String,
-    pub name: String,
-    #[serde(serialize_with = "as_str")]
-    pub file: Arc<str>,
-    pub line: usize,
-}
-
-fn as_str<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(text)
-}
-
-/// A part of a file that could not be read. It quotes nothing.
-#[derive(Debug, Serialize)]
-pub struct Unreadable {
-    pub file: String,
-    /// 0 where the file could not be opened.
-    pub line: usize,
-    pub problem: String,
-}
-
-pub(super) struct Document {
-    pub place: Place,
-    pub kind: Kind,
-    pub json: String,
-    pub names_namespace: bool,
-    /// From an AdmissionReview.
-    old: Option<String>,
-    user: String,
-}
-
-impl Document {
-    pub fn write(&self) -> Write<'_> {
-        let Self { place, kind, json, old, user, .. } = self;
-        Write {
-            kind: *kind,
-            namespace: &place.namespace,
-            name: &place.name,
-            object: json,
-            old: old.as_deref(),
-            user,
-            request: json,
-        }
-    }
-}
-
-/// The objects read so far.
 #[derive(Default)]
-pub struct Manifests {
-    namespace: String,
-    pub(super) documents: Vec<Document>,
-    /// Objects of kinds that no rule reads.
-    pub others: usize,
+pub struct Found {
+    pub objects: Vec<Object>,
     pub unreadable: Vec<Unreadable>,
 }
 
-impl Manifests {
-    /// `namespace` is for objects that name none.
-    pub fn new(namespace: &str) -> Self {
-        Self { namespace: namespace.into(), ..Self::default() }
-    }
-
-    /// Objects of the kinds that rules judge or look up.
-    pub fn known(&self) -> usize {
-        self.documents.len()
-    }
-
-    /// Objects that were given the default namespace.
-    pub fn without_namespace(&self) -> usize {
-        self.documents
-            .iter()
-            .filter(|document| document.kind.is_namespaced() && !document.names_namespace)
-            .count()
-    }
-
-    /// Adds a file of YAML or JSON. A broken document is noted, and the others are still read.
-    pub fn read(&mut self, file: &str, bytes: Vec<u8>) {
-        let Some(text) = decode(&bytes) else {
-            return self.unreadable.push(Unreadable {
-                file: file.into(),
-                line: 1,
-                problem: "is not text; give YAML or JSON".into(),
-            });
-        };
-        drop(bytes);
-        let file = Arc::from(file);
-        let read = |(line, part)| {
-            Reader { found: Self::new(&self.namespace), file: &file, line, rest: "" }.read(part)
-        };
-        for found in split(&text).into_par_iter().map(read).collect::<Vec<_>>() {
-            self.documents.extend(found.documents);
-            self.unreadable.extend(found.unreadable);
-            self.others += found.others;
-        }
-    }
+pub fn read(file: &Arc<str>, text: &str, namespace: &str) -> Vec<Found> {
+    let read = |(line, part)| Reader { found: Found::default(), namespace, file, line, rest: "" }.read(part);
+    split(text).into_par_iter().map(read).collect()
 }
 
 /// A JSON object's members. Other kinds may have anything under any name, so nothing is demanded.
@@ -150,7 +59,8 @@ impl<'a> Lenient<'a> {
 }
 
 struct Reader<'a> {
-    found: Manifests,
+    found: Found,
+    namespace: &'a str,
     file: &'a Arc<str>,
     /// The line on which `rest` starts.
     line: usize,
@@ -158,7 +68,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read(self, part: &str) -> Manifests {
+    fn read(self, part: &str) -> Found {
         let looks_like_json = part.trim_start().starts_with(['{', '[']);
         let (mut json, (mut found, mut broken)) =
             (part, if looks_like_json { values(part) } else { Default::default() });
@@ -255,9 +165,10 @@ impl Reader<'_> {
         version: Option<&str>,
         kind: &str,
         namespace: Option<String>,
-    ) -> Option<&mut Document> {
+    ) -> Option<&mut Object> {
         let group = version.and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
-        let Some(kind) = Kind::find(group, kind) else {
+        let row = Kind::find(group, kind);
+        if row.is_none() {
             // The API server would refuse these, and passing over one would look like a clean result.
             let known =
                 Kind::NAMES.iter().chain(&["AdmissionReview"]).find(|known| known.eq_ignore_ascii_case(kind));
@@ -274,28 +185,28 @@ impl Reader<'_> {
                 (Some(_), Some(_)) if !group.contains('.') => {
                     self.unreadable(self.line, "has an object whose apiVersion is not its kind's; mend it");
                 }
-                _ => self.found.others += 1,
+                _ => {}
             }
-            return None;
-        };
+        }
         let meta = Lenient::new(object.raw("metadata"));
         let namespace = meta.text("namespace").or(namespace);
         let names_namespace = namespace.is_some();
-        let namespace = if kind.is_namespaced() {
-            namespace.unwrap_or_else(|| self.found.namespace.clone())
+        let namespace = if row.map_or(names_namespace, Kind::is_namespaced) {
+            namespace.unwrap_or_else(|| self.namespace.into())
         } else {
             String::new()
         };
         let name = meta.text("name").or_else(|| meta.text("generateName")).unwrap_or_default();
-        let place = Place { kind: kind.name(), namespace, name, file: self.file.clone(), line: self.line };
-        self.found.documents.push(Document {
+        let place = Place { kind: kind.into(), namespace, name, file: self.file.clone(), line: self.line };
+        self.found.objects.push(Object {
             place,
-            kind,
+            api_version: version.unwrap_or_default().into(),
+            kind: row,
             json: raw.get().into(),
             names_namespace,
             old: None,
             user: String::new(),
         });
-        self.found.documents.last_mut()
+        self.found.objects.last_mut()
     }
 }

@@ -8,6 +8,9 @@ use indicatif::ProgressBar;
 use pki_contract_offline::{Manifests, Unreadable, printable};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::console::Console;
+use crate::output::location;
+
 fn is_manifest(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
@@ -20,7 +23,7 @@ fn is_wanted(entry: &DirEntry) -> bool {
 }
 
 /// Reports what it cannot read and goes on.
-pub fn read(paths: &[PathBuf], namespace: &str) -> Manifests {
+pub fn read(paths: &[PathBuf], namespace: &str, console: &mut Console) -> Manifests {
     let mut manifests = Manifests::new(namespace);
     let spinner = ProgressBar::new_spinner();
     let mut add = |path: &Path, bytes: io::Result<Vec<u8>>| {
@@ -60,8 +63,7 @@ pub fn read(paths: &[PathBuf], namespace: &str) -> Manifests {
     }
     spinner.finish_and_clear();
     for Unreadable { file, line, problem } in &manifests.unreadable {
-        let line = if *line == 0 { String::new() } else { format!(":{line}") };
-        eprintln!("error: {}{line}: {problem}", printable(file));
+        console.error(format_args!("{}: {problem}", location(file, *line)));
     }
     manifests
 }

@@ -1,0 +1,84 @@
+//! Arguments that several commands share.
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::Args;
+use pki_contract_offline::{Manifests, Policy, is_subdomain};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use crate::console::Console;
+use crate::files;
+use crate::output::count;
+
+#[derive(Args)]
+pub struct Settings {
+    /// The policy's settings, in YAML or JSON [default: the Cozystack contract]
+    #[arg(short, long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn policy(&self) -> io::Result<Policy> {
+        let Some(path) = &self.settings else { return Policy::new(b"").map_err(io::Error::other) };
+        let policy =
+            std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| Policy::new(&bytes));
+        policy.map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+    }
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// The namespace of objects that name none [default: default]
+    #[arg(short, long, value_name = "NS", value_parser = object_name)]
+    namespace: Option<String>,
+    /// Files, folders, or - for standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+}
+
+impl Input {
+    /// Reports what it could not read, which makes the exit status 2, and gives the rest.
+    pub fn read(&self, console: &mut Console) -> io::Result<Manifests> {
+        let manifests = files::read(&self.paths, self.namespace.as_deref().unwrap_or("default"), console);
+        let homeless = manifests.without_namespace();
+        if homeless > 0 && self.namespace.is_none() {
+            console.note(format_args!(
+                "{} taken to be in `default`; entries may hold only in other namespaces, so pass --namespace",
+                count(homeless, "object")
+            ));
+        }
+        Ok(manifests)
+    }
+}
+
+#[derive(Args)]
+pub struct Clock {
+    /// Judge as of this day (YYYY-MM-DD, UTC) or RFC 3339 time
+    #[arg(long, value_name = "DATE", value_parser = unix_time)]
+    at: Option<i64>,
+}
+
+impl Clock {
+    /// `--at` or the present, as Unix time.
+    pub fn time(&self) -> i64 {
+        self.at.unwrap_or_else(now)
+    }
+}
+
+pub fn now() -> i64 {
+    OffsetDateTime::now_utc().unix_timestamp()
+}
+
+fn unix_time(text: &str) -> Result<i64, &'static str> {
+    let time = OffsetDateTime::parse(text, &Rfc3339)
+        .or_else(|_| OffsetDateTime::parse(&format!("{text}T00:00:00Z"), &Rfc3339));
+    time.map(OffsetDateTime::unix_timestamp)
+        .map_err(|_| "write YYYY-MM-DD, or a time such as 2027-03-31T12:00:00Z")
+}
+
+/// An empty or misspelt namespace would match no entry, and so pass everything.
+pub fn object_name(text: &str) -> Result<String, &'static str> {
+    is_subdomain(text).then(|| text.into()).ok_or("write a Kubernetes name: small letters, digits and dashes")
+}

@@ -1,0 +1,63 @@
+//! Pieces of output that several commands share.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use pki_contract_offline::{Place, printable};
+use serde::Serialize;
+
+pub const BOLD: Style = Style::new().bold();
+
+/// `1 object`, `2 objects`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `NAMESPACE/NAME`, or the name alone.
+pub fn full_name(place: &Place) -> String {
+    if place.namespace.is_empty() {
+        place.name.clone()
+    } else {
+        format!("{}/{}", place.namespace, place.name)
+    }
+}
+
+/// `FILE:LINE`, or the file alone where there is no line.
+pub fn location(file: &str, line: usize) -> String {
+    if line == 0 { file.to_owned() } else { format!("{file}:{line}") }
+}
+
+pub fn heading(out: &mut impl Write, place: &Place) -> io::Result<()> {
+    let (name, location) = (printable(&full_name(place)), printable(&location(&place.file, place.line)));
+    writeln!(out, "{BOLD}{} {name}{BOLD:#} ({location})", place.kind)
+}
+
+/// Streams the value as indented JSON.
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    let mut ascii = io::BufWriter::new(AsciiJson(out));
+    serde_json::to_writer_pretty(&mut ascii, value)?;
+    writeln!(ascii)?;
+    ascii.flush()
+}
+
+/// Escapes all but ASCII, since JSON lets through some characters that a terminal acts on. Each
+/// write must be whole characters, as serde_json's are.
+struct AsciiJson<W>(W);
+
+impl<W: Write> Write for AsciiJson<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut escaped = Vec::with_capacity(bytes.len());
+        for unit in String::from_utf8_lossy(bytes).encode_utf16() {
+            match u8::try_from(unit) {
+                Ok(byte @ ..0x7f) => escaped.push(byte),
+                _ => write!(escaped, "\\u{unit:04x}")?,
+            }
+        }
+        self.0.write_all(&escaped)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

@@ -1,0 +1,84 @@
+//! One Kubernetes object of the input, and where it stands.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use pki_contract::internals::resource::Kind;
+use pki_contract::internals::verdict::Write;
+use serde::Serialize;
+
+/// Which object, and where it starts.
+#[derive(Clone, Debug, Serialize)]
+pub struct Place {
+    /// The kind as the object spells it, such as `Secret` or `HelmRelease`.
+    pub kind: String,
+    /// Empty for an object of the whole cluster.
+    pub namespace: String,
+    pub name: String,
+    #[serde(serialize_with = "as_str")]
+    pub file: Arc<str>,
+    /// 0 for an object that comes from a cluster.
+    pub line: usize,
+}
+
+fn as_str<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(text)
+}
+
+/// An object of any kind. It has no `Debug`, since its JSON may be secret.
+pub struct Object {
+    pub place: Place,
+    pub api_version: String,
+    /// The kind's row in the core's table, if it has one.
+    pub kind: Option<Kind>,
+    /// Each value stands on the line that it has in the file, counted from `place.line`.
+    pub json: String,
+    pub names_namespace: bool,
+    /// The stored object and the writer, where the object comes from an admission request.
+    pub(super) old: Option<String>,
+    pub(super) user: String,
+}
+
+impl Object {
+    /// The API group, which is empty for `v1`.
+    pub fn group(&self) -> &str {
+        group_of(&self.api_version)
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.place.kind == kind && self.group() == group
+    }
+}
+
+pub(super) fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+/// An object of a kind in the core's table, which the core can therefore judge.
+pub struct Document {
+    pub kind: Kind,
+    pub(super) object: Arc<Object>,
+}
+
+impl Deref for Document {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.object
+    }
+}
+
+impl Document {
+    /// The request that would create the object.
+    pub fn write(&self) -> Write<'_> {
+        Write {
+            kind: self.kind,
+            namespace: &self.place.namespace,
+            name: &self.place.name,
+            object: &self.json,
+            old: self.old.as_deref(),
+            user: &self.user,
+            request: &self.json,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What several objects say together: one index of the input, and the rules and reports built on it.
