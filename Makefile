@@ -23,12 +23,12 @@ $(MODULE): $(SOURCES) policy-metadata.yml
 	cargo run --locked --quiet -p xtask --bin annotate -- $(TARGET_DIR)/wasm32-wasip1/module/pki_contract.wasm policy-metadata.yml $@
 
 run: $(MODULE)
-	@cargo run $(E2E) --bin run -- "$(REQUEST)" "$(SETTINGS)"
+	@cargo run $(E2E) --features wasm --bin run -- "$(REQUEST)" "$(SETTINGS)"
 
 test: lint $(MODULE)
 	cargo test --locked -p pki-contract
 	cargo build --locked -p pki-contract-cli
-	cargo test $(E2E) --tests
+	cargo test $(E2E) --features wasm --tests
 
 lint:
 	@cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
@@ -40,7 +40,7 @@ lint:
 	@if command -v shellcheck >/dev/null; then shellcheck .ci/run scripts/*.sh; else echo "SKIPPED: shellcheck is not on PATH"; fi
 
 test-module: $(MODULE)
-	cargo test $(E2E) --test module
+	cargo test $(E2E) --features wasm --test module
 
 test-chart: $(MODULE)
 	@$(call need,helm)
@@ -70,19 +70,13 @@ test-install:
 	scripts/test-install.sh
 
 web:
-	@$(call target,wasm32-unknown-unknown)
-	cargo build --locked -p pki-contract-web --release --target wasm32-unknown-unknown
-	mkdir -p web/dist
-	cargo run --locked --quiet -p xtask --features web --bin bundle-web -- \
-		$(TARGET_DIR)/wasm32-unknown-unknown/release/pki_contract_web.wasm web/dist examples/manifests.yaml
-	cp web/index.html web/page.js web/page.css web/dist/
+	$(MAKE) -C web
 
-test-web: web
-	@$(call need,npm $(or $(CHROMIUM),chromium))
-	cd web && npm ci --no-audit --no-fund && npm test
+test-web:
+	$(MAKE) -C web test
 
 bench: $(MODULE)
-	cargo run $(E2E) --bin bench
+	cargo run $(E2E) --features wasm --bin bench
 	cargo build --locked --release -p pki-contract-cli
 	cargo run $(E2E) --bin bench-cli -- $(TARGET_DIR)/release/pki-contract
 

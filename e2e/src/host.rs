@@ -1,26 +1,12 @@
-//! The module under `wapc` and `wasmtime-provider`, a fresh instance for each call, over a cluster in memory.
+//! Kubewarden's side of a call: the payload that it sends, and the look-ups that it answers.
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use wasmtime_provider::wasmtime::{Cache, CacheConfig, Config, Engine, Module};
-use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
-/// Compiles the module, or takes it from a cache under `target/`.
-pub fn compile(mut config: Config) -> Module {
-    let mut cache = CacheConfig::new();
-    cache.with_directory(crate::project("target/wasmtime-cache"));
-    config.cache(Cache::new(cache).ok());
-    let engine = Engine::new(&config).expect("Wasmtime supports this machine");
-    Module::from_file(&engine, crate::module_path()).expect("the module compiles")
-}
+pub use crate::native::{validate, validate_settings};
 
-static POLICY: LazyLock<WasmtimeEngineProviderPre> = LazyLock::new(|| {
-    let module = compile(Config::new());
-    let builder = WasmtimeEngineProviderBuilder::new().engine(module.engine().clone()).module(module);
-    builder.build_pre().expect("the module imports only waPC and WASI")
-});
-
+/// A cluster in memory.
 #[derive(Clone, Default)]
 pub struct Cluster {
     pub objects: Vec<Value>,
@@ -32,7 +18,8 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    fn answer(&self, operation: &str, query: Value) -> Result<Value, String> {
+    /// Answers one of the host calls of the `kubernetes` capability, with the errors that Kubewarden words.
+    pub fn answer(&self, operation: &str, query: Value) -> Result<Value, String> {
         self.queries.lock().expect("no test panics here").push(query.clone());
         if self.forbidden {
             return Err("ApiError: forbidden".into());
@@ -62,29 +49,8 @@ impl Cluster {
     }
 }
 
-/// Panics where policy-server would answer 500.
-pub fn call(operation: &str, payload: &[u8], cluster: &Cluster) -> Value {
-    let cluster = cluster.clone();
-    let callback = move |_: u64, _: &str, _: &str, operation: &str, query: &[u8]| {
-        Ok(cluster.answer(operation, serde_json::from_slice(query)?)?.to_string().into_bytes())
-    };
-    let instance = POLICY.rehydrate(None).expect("an instance");
-    let host = wapc::WapcHost::new(Box::new(instance), Some(Box::new(callback))).expect("the module starts");
-    serde_json::from_slice(&host.call(operation, payload).expect("the module neither traps nor fails"))
-        .expect("the answer is JSON")
-}
-
 pub fn payload(request: &Value, settings: &Value) -> Vec<u8> {
     format!(r#"{{"request":{request},"settings":{settings}}}"#).into_bytes()
-}
-
-pub fn validate(request: &Value, settings: &Value, cluster: &Cluster) -> Value {
-    call("validate", &payload(request, settings), cluster)
-}
-
-pub fn validate_settings(settings: &Value) -> Result<(), String> {
-    let answer = call("validate_settings", settings.to_string().as_bytes(), &Cluster::default());
-    if answer["valid"] == true { Ok(()) } else { Err(answer["message"].as_str().unwrap_or_default().into()) }
 }
 
 /// The rules that a response names, as `deny a b; warn c`, or `admit`.

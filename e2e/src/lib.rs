@@ -1,14 +1,20 @@
-//! Drives the built module as Kubewarden does, and makes the keys and objects to drive it with.
+//! Drives the policy as Kubewarden does, and makes the keys and objects to drive it with.
 
 pub mod containers;
+pub mod control_plane;
 pub mod examples;
 pub mod host;
+#[cfg(feature = "wasm")]
 pub mod metered;
+pub mod native;
 pub mod objects;
 pub mod pki;
 pub mod process;
 pub mod server;
+#[cfg(feature = "wasm")]
+pub mod wasm;
 pub mod workloads;
+pub mod write;
 
 use std::path::{Path, PathBuf};
 

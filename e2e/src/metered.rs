@@ -12,7 +12,7 @@ const FUEL: u64 = 50_000_000_000;
 static MODULE: LazyLock<Module> = LazyLock::new(|| {
     let mut config = Config::new();
     config.consume_fuel(true);
-    crate::host::compile(config)
+    crate::wasm::compile(config)
 });
 
 pub struct Cost {

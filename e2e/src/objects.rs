@@ -32,6 +32,62 @@ pub fn certificate(secret_name: &str, issuer: &str, spec: &str) -> Value {
     object.with("/spec/secretName", secret_name).with("/spec/issuerRef", json!({"kind": kind, "name": name}))
 }
 
+/// A CertificateRequest for a CSR in PEM. `issuer` is `Kind/name`.
+pub fn certificate_request(issuer: &str, csr: &str) -> Value {
+    let (kind, name) = issuer.split_once('/').expect("Kind/name");
+    object("cert-manager.io/v1", "CertificateRequest", "request")
+        .with("/spec", json!({"request": b64(csr), "issuerRef": {"kind": kind, "name": name}}))
+}
+
+/// `spec` is in YAML. It gets one container if it has none.
+pub fn pod(name: &str, spec: &str) -> Value {
+    let mut spec = yaml(spec);
+    if spec.get("containers").is_none() {
+        spec["containers"] = json!([{"name": "app", "image": "app"}]);
+    }
+    object("v1", "Pod", name).with("/spec", spec)
+}
+
+/// `pod_spec` is as for [`pod`].
+pub fn deployment(name: &str, pod_spec: &str) -> Value {
+    let labels = json!({"app": name});
+    let template = json!({"metadata": {"labels": labels}, "spec": pod(name, pod_spec)["spec"]});
+    object("apps/v1", "Deployment", name)
+        .with("/spec", json!({"selector": {"matchLabels": labels}, "template": template}))
+}
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+
+/// `rules` is a list in YAML.
+pub fn role_with(name: &str, rules: &str) -> Value {
+    object(&format!("{RBAC}/v1"), "Role", name).with("/rules", yaml(rules))
+}
+
+pub fn cluster_role(name: &str, rules: &str) -> Value {
+    role_with(name, rules).with("/kind", "ClusterRole").within("")
+}
+
+/// `role` is `Kind/name`. A subject is `User/name`, `Group/name` or `ServiceAccount/namespace/name`.
+pub fn role_binding(name: &str, role: &str, subjects: &[&str]) -> Value {
+    let (kind, role) = role.split_once('/').expect("Kind/name");
+    object(&format!("{RBAC}/v1"), "RoleBinding", name)
+        .with("/roleRef", json!({"apiGroup": RBAC, "kind": kind, "name": role}))
+        .with("/subjects", subjects.iter().map(|text| subject(text)).collect::<Value>())
+}
+
+pub fn cluster_role_binding(name: &str, role: &str, subjects: &[&str]) -> Value {
+    role_binding(name, role, subjects).with("/kind", "ClusterRoleBinding").within("")
+}
+
+fn subject(text: &str) -> Value {
+    let (kind, name) = text.split_once('/').expect("Kind/name");
+    if kind != "ServiceAccount" {
+        return json!({"apiGroup": RBAC, "kind": kind, "name": name});
+    }
+    let (namespace, name) = name.split_once('/').expect("ServiceAccount/namespace/name");
+    json!({"kind": kind, "namespace": namespace, "name": name})
+}
+
 pub trait Edit: Sized {
     /// Sets the member at a path of map keys. `null` removes it.
     fn set(self, path: &[&str], value: impl Into<Value>) -> Self;

@@ -5,16 +5,16 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use pki_contract_e2e::{examples, host};
+use pki_contract_e2e::{examples, host, wasm};
 use serde_json::Value;
 
 fn show(review: &Path, settings: Option<&Path>) -> Result<(), Box<dyn Error>> {
     let request = examples::request(review)?;
     let settings = settings.map_or_else(|| examples::settings(review), examples::read)?;
-    host::validate_settings(&settings).map_err(|error| format!("the settings are not valid: {error}"))?;
+    wasm::validate_settings(&settings).map_err(|error| format!("the settings are not valid: {error}"))?;
     // There is no cluster here, so a look-up fails as it would without RBAC.
     let response =
-        host::validate(&request, &settings, &host::Cluster { forbidden: true, ..host::Cluster::default() });
+        wasm::validate(&request, &settings, &host::Cluster { forbidden: true, ..host::Cluster::default() });
     let verdict = if response["accepted"] == true { "ADMITTED" } else { "DENIED" };
     println!("{verdict:8}  {}", review.file_name().unwrap_or_default().display());
     for line in response["message"].as_str().unwrap_or_default().lines() {

@@ -2,6 +2,11 @@
 
 mod commands;
 mod input;
+mod manual;
+mod repository;
+mod sarif;
+mod survey;
+mod who_can;
 
 use std::fs;
 use std::process::Command;

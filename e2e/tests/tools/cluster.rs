@@ -5,7 +5,7 @@ use pki_contract_e2e::process::{Finished, eventually};
 use serde_json::{Value, json};
 
 use crate::chart::{EVERY_OPTION, render};
-use crate::control_plane::{ControlPlane, POLICY_SERVER};
+use pki_contract_e2e::control_plane::{ControlPlane, POLICY_SERVER};
 
 const UNREACHABLE: &str = "failed calling webhook";
 

@@ -1,7 +1,10 @@
 //! Tests that need other programs on PATH. Each has a make target, and is ignored without it.
 
+mod authorizer;
 mod chart;
 mod cluster;
-mod control_plane;
+mod guard;
 mod kwctl;
+mod live;
 mod oci;
+mod scope;

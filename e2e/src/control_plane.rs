@@ -3,10 +3,10 @@
 
 use std::fs;
 
-use pki_contract_e2e::objects::{Edit, object, yaml};
-use pki_contract_e2e::pki::{CA, LEAF, RSA_CA, armour, b64};
-use pki_contract_e2e::process::{Daemon, Finished, eventually, free_port, program, run};
-use pki_contract_e2e::server::PolicyServer;
+use crate::objects::{Edit, object, yaml};
+use crate::pki::{CA, LEAF, RSA_CA, armour, b64};
+use crate::process::{Daemon, Finished, eventually, free_port, program, run};
+use crate::server::PolicyServer;
 use serde_json::{Value, json};
 
 pub const POLICY_SERVER: &str = "system:serviceaccount:kubewarden:policy-server";

@@ -106,11 +106,13 @@ fn bad_input_is_refused_by_field_and_never_quoted() {
     for payload in
         [&b"hunter2"[..], b"\xff", b"", br#"{"request":"hunter2"}"#, br#"{"request":{},"settings":{"x":1}}"#]
     {
-        let response = host::call("validate", payload, &Cluster::default());
+        let response = pki_contract_e2e::native::answer(payload, &Cluster::default());
         assert!(response["code"] == 400 && !response.to_string().contains("hunter2"), "{response}");
     }
-    let labeller =
-        host::call("validate", br#"{"request":7,"settings":{"phase":"mutate"}}"#, &Cluster::default());
+    let labeller = pki_contract_e2e::native::answer(
+        br#"{"request":7,"settings":{"phase":"mutate"}}"#,
+        &Cluster::default(),
+    );
     assert_eq!(labeller["accepted"], true);
 }
 
@@ -128,9 +130,4 @@ fn messages_are_short_and_plain() {
     assert!(
         create(many).under("warnOnly: true").says().lines().all(|line| line.len() <= 256 && line.is_ascii())
     );
-}
-
-#[test]
-fn the_protocol_is_v1() {
-    assert_eq!(host::call("protocol_version", b"", &Cluster::default()), "v1");
 }

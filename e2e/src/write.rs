@@ -1,19 +1,28 @@
 //! One write, and what must hold of every answer to it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pki_contract_e2e::host::{self, Cluster};
-use pki_contract_e2e::objects::{Edit, request, yaml};
 use serde_json::{Value, json};
+
+use crate::host::{self, Cluster};
+use crate::native;
+use crate::objects::{Edit, request, yaml};
 
 #[derive(Clone)]
 pub struct Write {
     pub request: Value,
     pub settings: Value,
     pub cluster: Cluster,
+    /// What answers: the core compiled for this machine, or the module.
+    pub validate: fn(&Value, &Value, &Cluster) -> Value,
 }
 
 pub fn create(object: Value) -> Write {
-    Write { request: request(&object, None), settings: json!({}), cluster: Cluster::default() }
+    Write {
+        request: request(&object, None),
+        settings: json!({}),
+        cluster: Cluster::default(),
+        validate: native::validate,
+    }
 }
 
 pub fn update(old: Value, object: Value) -> Write {
@@ -30,7 +39,7 @@ impl Write {
     /// Adds settings, in YAML.
     pub fn under(mut self, settings: &str) -> Self {
         self.settings.as_object_mut().unwrap().extend(yaml(settings).as_object().unwrap().clone());
-        assert_eq!(host::validate_settings(&self.settings), Ok(()));
+        assert_eq!(native::validate_settings(&self.settings), Ok(()));
         self
     }
 
@@ -54,9 +63,15 @@ impl Write {
         self.under("lookups: true")
     }
 
+    /// Asks the built module.
+    #[cfg(feature = "wasm")]
+    pub fn in_wasm(self) -> Self {
+        Self { validate: crate::wasm::validate, ..self }
+    }
+
     pub fn ask(&self, phase: &str) -> Value {
         let response =
-            host::validate(&self.request, &self.settings.clone().with("/phase", phase), &self.cluster);
+            (self.validate)(&self.request, &self.settings.clone().with("/phase", phase), &self.cluster);
         self.assert_discreet(&response);
         response
     }
@@ -129,11 +144,12 @@ impl Write {
 }
 
 /// Rows of `"what is written": write => "outcome";`. All wrong rows are reported together.
+#[macro_export]
 macro_rules! table {
     ($($name:literal: $write:expr => $expected:expr;)+) => {{
-        let rows = [$(($name, Write::from($write).outcome(), $expected)),+];
+        let rows = [$(($name, $crate::write::Write::from($write).outcome(), $expected)),+];
         let wrong: Vec<_> = rows.iter().filter(|(_, outcome, expected)| outcome != expected).collect();
         assert!(wrong.is_empty(), "(row, outcome, expected): {wrong:#?}");
     }};
 }
-pub(crate) use table;
+pub use table;

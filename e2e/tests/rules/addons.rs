@@ -1,0 +1,1 @@
+//! The presets for common add-ons.

@@ -1,0 +1,1 @@
+//! Roles and bindings that grant a key.

@@ -1,0 +1,1 @@
+//! Who may hold and use a key.

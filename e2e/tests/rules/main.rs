@@ -1,0 +1,28 @@
+//! The rules, as tables of writes and outcomes. They run natively, through the module's JSON entry point.
+
+mod addons;
+mod anchors;
+mod bindings;
+mod certificates;
+mod chains;
+mod custody;
+mod entries;
+mod examples;
+mod grants;
+mod keys;
+mod labels;
+mod lifecycle;
+mod mounts;
+mod presets;
+mod requests;
+mod rule_examples;
+mod settings;
+mod tls;
+
+mod prelude {
+    pub use pki_contract_e2e::containers::*;
+    pub use pki_contract_e2e::objects::*;
+    pub use pki_contract_e2e::pki::*;
+    pub use pki_contract_e2e::write::*;
+    pub use serde_json::{Value, json};
+}

@@ -1,0 +1,1 @@
+//! Workloads that mount a key.

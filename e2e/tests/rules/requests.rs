@@ -1,0 +1,1 @@
+//! CertificateRequests and CertificateSigningRequests.

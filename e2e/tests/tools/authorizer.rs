@@ -1,0 +1,1 @@
+//! `who-can` beside kube-apiserver's own authorizer.

@@ -1,0 +1,1 @@
+//! The chart's guard, on a real API server.

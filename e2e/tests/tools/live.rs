@@ -1,0 +1,1 @@
+//! `--cluster`, on a real API server.
