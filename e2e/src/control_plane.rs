@@ -2,12 +2,15 @@
 //! ClusterAdmissionPolicy into a webhook configuration and a line of policies.yml.
 
 use std::fs;
+use std::path::PathBuf;
 
-use crate::objects::{Edit, object, yaml};
+use serde_json::{Value, json};
+
+use crate::api::Api;
+use crate::objects::{Edit, object, plural, yaml};
 use crate::pki::{CA, LEAF, RSA_CA, armour, b64};
 use crate::process::{Daemon, Finished, eventually, free_port, program, run};
 use crate::server::PolicyServer;
-use serde_json::{Value, json};
 
 pub const POLICY_SERVER: &str = "system:serviceaccount:kubewarden:policy-server";
 
@@ -15,6 +18,9 @@ pub struct ControlPlane {
     _api_server: Daemon,
     _etcd: Daemon,
     pub folder: tempfile::TempDir,
+    /// Acts as an administrator.
+    pub api: Api,
+    url: String,
     webhook_port: u16,
 }
 
@@ -22,17 +28,14 @@ impl ControlPlane {
     pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [client, peer, api] = [(); 3].map(|()| free_port());
-        // The kubeconfig is the policy server's. kubectl overrides its token.
-        let user = json!({"name": "u", "user": {"token": "policy-server"}});
-        let cluster = json!({"name": "c", "cluster": {"server": format!("https://127.0.0.1:{api}"), "certificate-authority-data": b64(&CA.crt)}});
-        let context = json!({"name": "x", "context": {"cluster": "c", "user": "u"}});
-        let kubeconfig = json!({"apiVersion": "v1", "kind": "Config", "current-context": "x", "users": [user], "clusters": [cluster], "contexts": [context]});
+        let url = format!("https://127.0.0.1:{api}");
         for (name, text) in [
             ("tls.crt", LEAF.crt.clone()),
             ("tls.key", LEAF.key.clone()),
             ("accounts.key", armour("RSA PRIVATE KEY", &RSA_CA.traditional_der)),
             ("tokens.csv", format!("admin,admin,1,system:masters\npolicy-server,{POLICY_SERVER},2\n")),
-            ("kubeconfig", kubeconfig.to_string()),
+            // This one is the policy server's. kubectl overrides its token.
+            ("kubeconfig", kubeconfig(&url, json!({"token": "policy-server"}))),
         ] {
             fs::write(folder.path().join(name), text).unwrap();
         }
@@ -54,17 +57,42 @@ impl ControlPlane {
             _etcd: start(etcd, client),
             _api_server: start(api_server, api),
             folder,
+            api: Api::new(&url, "admin"),
+            url,
             webhook_port: free_port(),
         };
-        assert!(eventually(|| plane.kubectl("get --raw /readyz").status == 0), "the API server is not ready");
+        assert!(eventually(|| plane.api.get("/readyz").is_ok()), "the API server is not ready");
         for name in ["tenant-acme", "kubewarden"] {
-            plane.create(&namespace(name)).ok();
+            plane.add_namespace(&namespace(name));
         }
-        plane.create(&namespace("cozy-system").label("cozystack.io/system", "true")).ok();
-        plane.create(&definition("cert-manager.io", "v1", "Certificate", "Namespaced")).ok();
-        plane.create(&definition("cozystack.io", "v1alpha1", "ApplicationDefinition", "Cluster")).ok();
-        assert!(eventually(|| plane.kubectl("get certificates,applicationdefinitions").status == 0));
+        plane.add_namespace(&namespace("cozy-system").label("cozystack.io/system", "true"));
+        plane.define("cert-manager.io/v1", "Certificate", "Namespaced");
+        plane.define("cozystack.io/v1alpha1", "ApplicationDefinition", "Cluster");
         plane
+    }
+
+    /// Also makes its `default` ServiceAccount, without which no Pod is admitted: no controller runs here.
+    pub fn add_namespace(&self, namespace: &Value) {
+        let name = namespace["metadata"]["name"].as_str().unwrap();
+        self.api.apply(namespace).ok();
+        self.api.apply(&object("v1", "ServiceAccount", "default").within(name)).ok();
+    }
+
+    /// Adds a custom resource that takes any content. The scope is `Namespaced` or `Cluster`.
+    pub fn define(&self, api_version: &str, kind: &str, scope: &str) {
+        let (group, version) = api_version.split_once('/').unwrap();
+        self.api.apply(&definition(group, version, kind, scope)).ok();
+        let listed = format!("\"{}\"", plural(kind));
+        let is_served = || self.api.get(&format!("/apis/{api_version}")).text.contains(&listed);
+        assert!(eventually(is_served), "{kind} is not served");
+    }
+
+    /// A kubeconfig that acts as this user. The group `system:masters` may do everything.
+    pub fn kubeconfig(&self, user: &str, groups: &[&str]) -> PathBuf {
+        let content = kubeconfig(&self.url, json!({"token": "admin", "as": user, "as-groups": groups}));
+        let (_, path) = tempfile::NamedTempFile::new_in(&self.folder).unwrap().keep().unwrap();
+        fs::write(&path, content).unwrap();
+        path
     }
 
     pub fn kubectl(&self, line: &str) -> Finished {
@@ -94,7 +122,7 @@ impl ControlPlane {
             }
             let (name, spec) =
                 (format!("clusterwide-{}", object["metadata"]["name"].as_str().unwrap()), &object["spec"]);
-            self.create(&self.webhook(&name, spec)).ok();
+            self.api.apply(&self.webhook(&name, spec)).ok();
             policies[name] = json!({
                 "module": spec["module"], "policyMode": spec["mode"], "allowedToMutate": spec["mutating"], "settings": spec["settings"],
                 "contextAwareResources": spec["contextAwareResources"].as_array().cloned().unwrap_or_default(), "hostCapabilities": ["*"],
@@ -138,13 +166,24 @@ impl ControlPlane {
     }
 }
 
-fn namespace(name: &str) -> Value {
+fn kubeconfig(url: &str, credentials: Value) -> String {
+    let config = json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "test",
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+        "clusters": [{"name": "test", "cluster": {"server": url, "certificate-authority-data": b64(&CA.crt)}}],
+        "users": [{"name": "test", "user": credentials}],
+    });
+    config.to_string()
+}
+
+pub fn namespace(name: &str) -> Value {
     object("v1", "Namespace", name).within("")
 }
 
-/// A CustomResourceDefinition that takes any content.
 fn definition(group: &str, version: &str, kind: &str, scope: &str) -> Value {
-    let plural = format!("{}s", kind.to_lowercase());
+    let plural = plural(kind);
     let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
     let versions = json!([{"name": version, "served": true, "storage": true, "schema": schema}]);
     let spec = json!({"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions});

@@ -1,5 +1,6 @@
 //! Drives the policy as Kubewarden does, and makes the keys and objects to drive it with.
 
+pub mod api;
 pub mod containers;
 pub mod control_plane;
 pub mod examples;

@@ -129,11 +129,21 @@ impl Edit for Value {
     }
 }
 
+/// The name of a kind's resource.
+pub fn plural(kind: &str) -> String {
+    let kind = kind.to_lowercase();
+    match kind.strip_suffix('y') {
+        Some(stem) if !stem.ends_with('a') => format!("{stem}ies"),
+        _ if kind.ends_with('s') => format!("{kind}es"),
+        _ => format!("{kind}s"),
+    }
+}
+
 /// A CREATE, or an UPDATE if there is an old object.
 pub fn request(object: &Value, old: Option<&Value>) -> Value {
     let api_version = object["apiVersion"].as_str().unwrap_or_default();
     let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-    let plural = format!("{}s", object["kind"].as_str().unwrap_or_default().to_lowercase());
+    let plural = plural(object["kind"].as_str().unwrap_or_default());
     json!({
         "uid": "00000000-0000-4000-8000-000000000000",
         "kind": {"group": group, "version": version, "kind": object["kind"]},
