@@ -17,16 +17,19 @@ pub enum Work {
     Signatures,
     /// Steps of matching and expanding an object's own globs, patterns and templates.
     Matching,
+    /// Bytes of looked-up objects.
+    Reading,
 }
 
 impl Work {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Search,
         Self::Inflation,
         Self::PemLines,
         Self::KeyArithmetic,
         Self::Signatures,
         Self::Matching,
+        Self::Reading,
     ];
 
     const fn amount(self) -> usize {
@@ -37,6 +40,7 @@ impl Work {
             Self::KeyArithmetic => 90_000_000,
             Self::Signatures => 450_000_000,
             Self::Matching => 8_000_000,
+            Self::Reading => 12 << 20,
         }
     }
 }
@@ -62,4 +66,14 @@ impl Budget {
     pub fn left(&self, work: Work) -> usize {
         self.0.get(work as usize).map_or(0, Cell::get)
     }
+}
+
+/// Upper estimates of work, in Wasm instructions.
+pub mod cost {
+    /// Setting a library to work on a key or a certificate.
+    pub const PARSE: usize = 8_000;
+    /// One SEQUENCE in a certificate.
+    pub const SEQUENCE: usize = 2_500;
+    /// A byte that stays in memory. It costs little time; this holds all of them to 16 MiB.
+    pub const BYTE_KEPT: usize = 40;
 }

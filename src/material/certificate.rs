@@ -1,116 +1,62 @@
-//! The parts of an X.509 certificate that the rules need, read in one pass without allocating.
-//! A full `x509-parser` parse of every root would double the cost of a large bundle, so that crate
-//! reads only names, on demand.
+//! An X.509 certificate, parsed once by `x509-parser`. That crate's result borrows the bytes, so this
+//! keeps the bytes and where each part lies in them.
 
 use std::ops::Range;
 
-use x509_parser::prelude::{FromDer, X509Name};
+use x509_parser::certificate::X509CertificateParser;
+use x509_parser::nom::{Offset, Parser};
+use x509_parser::x509::X509Version;
 
-use super::der::{self, Der, OID, SEQUENCE};
+use super::alt_name::{self, AltName};
+use super::budget::cost;
+use super::der::{self, Der, INTEGER, OCTET_STRING, SEQUENCE};
+use super::extension::{self, BasicConstraints};
+use super::{KeyId, Pin, PublicKey, name};
 
-pub const RSA: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01";
-pub const EC: &[u8] = b"\x2a\x86\x48\xce\x3d\x02\x01";
-pub const ED25519: &[u8] = b"\x2b\x65\x70";
+/// The extended key usages of RFC 5280 are this and one more number.
+pub(super) const KEY_PURPOSE: &[u8] = &[0x2b, 6, 1, 5, 5, 7, 3];
+pub(super) const ANY_PURPOSE: &[u8] = &[0x55, 0x1d, 37, 0];
 
-const UTF8_STRING: u8 = 12;
-/// Real certificates have about ten.
-const MOST_EXTENSIONS: usize = 64;
-
-/// The curves that Go knows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Curve {
-    P224,
-    P256,
-    P384,
-    P521,
-}
-
-impl Curve {
-    pub fn from_oid(oid: &[u8]) -> Option<Self> {
-        match oid {
-            b"\x2b\x81\x04\x00\x21" => Some(Self::P224),
-            b"\x2a\x86\x48\xce\x3d\x03\x01\x07" => Some(Self::P256),
-            b"\x2b\x81\x04\x00\x22" => Some(Self::P384),
-            b"\x2b\x81\x04\x00\x23" => Some(Self::P521),
-            _ => None,
-        }
-    }
-
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::P224 => 28,
-            Self::P256 => 32,
-            Self::P384 => 48,
-            Self::P521 => 66,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum PublicKey<'a> {
-    Rsa { modulus: &'a [u8], exponent: &'a [u8] },
-    Ec(Curve, &'a [u8]),
-    Ed25519(&'a [u8]),
-    UnknownCurve,
-    Other,
-}
-
-impl<'a> PublicKey<'a> {
-    fn parse(mut info: Der<'a>) -> Option<Self> {
-        let mut algorithm = info.enter(SEQUENCE)?;
-        let key = info.take_bits()?;
-        Some(match algorithm.take(OID)? {
-            RSA => {
-                let mut numbers = Der(key).enter(SEQUENCE)?;
-                Self::Rsa { modulus: numbers.take_unsigned()?, exponent: numbers.take_unsigned()? }
-            }
-            EC => algorithm
-                .take(OID)
-                .and_then(Curve::from_oid)
-                .map_or(Self::UnknownCurve, |curve| Self::Ec(curve, key)),
-            ED25519 => Self::Ed25519(key),
-            _ => Self::Other,
-        })
-    }
-
-    /// The bytes that Go compares with a private key's.
-    pub fn identity(self) -> Option<&'a [u8]> {
-        match self {
-            Self::Rsa { modulus: bytes, .. } | Self::Ec(_, bytes) | Self::Ed25519(bytes) => Some(bytes),
-            Self::UnknownCurve | Self::Other => None,
-        }
-    }
-
-    pub fn rsa_bits(self) -> Option<usize> {
-        let Self::Rsa { modulus, .. } = self else { return None };
-        Some(bit_length(modulus))
-    }
-}
-
-pub fn bit_length(number: &[u8]) -> usize {
-    number.first().map_or(0, |first| number.len() * 8 - first.leading_zeros() as usize)
-}
-
-/// The end of a public key's identity, which is enough to pair keys with certificates.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct KeyId([u8; 32]);
-
-impl KeyId {
-    pub(super) fn of(identity: &[u8]) -> Option<Self> {
-        identity.last_chunk().copied().map(Self)
-    }
-}
-
-/// What a scan keeps of a certificate. Each page of memory that a request touches costs a fault.
-#[derive(Clone, Copy)]
+/// A certificate that a scan found.
 pub struct Summary {
+    /// The number that the caller gave the value.
+    pub value: usize,
+    pub certificate: Certificate,
     pub key: Option<KeyId>,
     pub is_ca: bool,
     pub claims_ca: bool,
     pub not_after: i64,
 }
 
-#[derive(Default)]
+impl Summary {
+    pub(super) fn of(value: usize, certificate: Certificate) -> Self {
+        let Certificate { claims_ca, not_after, .. } = certificate;
+        Self {
+            value,
+            key: certificate.key.id(),
+            is_ca: certificate.is_ca(),
+            claims_ca,
+            not_after,
+            certificate,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Extension<'a> {
+    pub oid: &'a [u8],
+    pub is_critical: bool,
+    pub value: &'a [u8],
+}
+
+#[derive(Clone)]
+struct ExtensionSpan {
+    oid: Range<usize>,
+    is_critical: bool,
+    value: Range<usize>,
+}
+
+#[derive(Clone)]
 pub struct Certificate {
     der: Vec<u8>,
     signed: Range<usize>,
@@ -119,103 +65,67 @@ pub struct Certificate {
     issuer: Range<usize>,
     subject: Range<usize>,
     key_info: Range<usize>,
-    key_id: Range<usize>,
-    issuer_key_id: Range<usize>,
-    usages: Option<Range<usize>>,
-    alternative_names: Range<usize>,
-    is_version_1: bool,
+    extensions: Vec<ExtensionSpan>,
+    key: PublicKey,
+    /// Versions 1 and 2, which have no extensions.
+    pub(super) is_old_version: bool,
+    pub(super) has_negative_serial: bool,
     /// Its basic constraints say so.
     pub claims_ca: bool,
-    pub has_negative_serial: bool,
+    /// In Unix time.
     pub not_before: i64,
     pub not_after: i64,
 }
 
 impl Certificate {
+    /// The most that Go's TLS accepts in a handshake. Parsing can take forty times a certificate's size in memory.
+    pub(super) const LARGEST: usize = 256 << 10;
+
+    /// Reads any certificate, including one that Go would refuse.
     pub fn parse(der: Vec<u8>) -> Option<Self> {
-        let parts = Self::read(&der)?;
-        Some(Self { der, ..parts })
-    }
-
-    /// Sums up the certificate at the start of the bytes, whatever follows it.
-    pub fn summarise(bytes: &[u8]) -> Option<Summary> {
-        let der = Der(bytes).take_whole(SEQUENCE)?;
-        let Self { key_info, issuer, subject, is_version_1, claims_ca, not_after, .. } = Self::read(der)?;
-        let key = PublicKey::parse(Der(der.get(key_info)?))?.identity().and_then(KeyId::of);
-        let is_ca = claims_ca || is_version_1 && der.get(issuer) == der.get(subject);
-        Some(Summary { key, is_ca, claims_ca, not_after })
-    }
-
-    fn read(der: &[u8]) -> Option<Self> {
-        let span = |part: &[u8]| {
-            let start = part.as_ptr().addr() - der.as_ptr().addr();
-            start..start + part.len()
-        };
-        let mut outer = Der(der).enter(SEQUENCE).filter(|_| der::is_one_sequence(der))?;
-        let signed = outer.take_whole(SEQUENCE)?;
-        let algorithm = outer.take(SEQUENCE)?;
-        let signature = outer.take(der::BIT_STRING)?.get(1..)?;
-        let mut body = Der(signed).enter(SEQUENCE)?;
-        let version = match body.take(der::explicit(0)) {
-            None => 0,
-            Some(&[der::INTEGER, 1, version @ 0..=2]) => version,
-            Some(_) => return None,
-        };
-        let has_negative_serial = *body.take(der::INTEGER)?.first()? >= 0x80;
-        body.take(SEQUENCE).filter(|inner| *inner == algorithm)?;
-        let issuer = body.take_whole(SEQUENCE)?;
-        let mut validity = body.enter(SEQUENCE)?;
-        let subject = body.take_whole(SEQUENCE)?;
-        let key_info = body.take(SEQUENCE).filter(|info| PublicKey::parse(Der(info)).is_some())?;
+        if der.len() > Self::LARGEST {
+            return None;
+        }
+        // A deep parse would first build a table of every known extension, in each fresh instance.
+        let (rest, parsed) =
+            X509CertificateParser::new().with_deep_parse_extensions(false).parse(&der).ok()?;
+        if !rest.is_empty() {
+            return None;
+        }
+        let span = |part: &[u8]| der.offset(part)..der.offset(part) + part.len();
+        let signed = parsed.tbs_certificate.as_ref();
+        let [algorithm, issuer, subject] = raw_fields(signed)?;
+        let is_old_version = parsed.version != X509Version::V3;
+        let extensions =
+            parsed.extensions().iter().filter(|_| !is_old_version).map(|extension| ExtensionSpan {
+                oid: span(extension.oid.as_bytes()),
+                is_critical: extension.critical,
+                value: span(extension.value),
+            });
         let mut certificate = Self {
             signed: span(signed),
             algorithm: span(algorithm),
-            signature: span(signature),
+            signature: span(&parsed.signature_value.data),
             issuer: span(issuer),
             subject: span(subject),
-            key_info: span(key_info),
-            is_version_1: version == 0,
-            has_negative_serial,
-            not_before: time(validity.take_any()?)?,
-            not_after: time(validity.take_any()?)?,
-            ..Self::default()
+            key_info: span(parsed.subject_pki.raw),
+            extensions: extensions.collect(),
+            key: PublicKey::read(&parsed.subject_pki),
+            is_old_version,
+            has_negative_serial: matches!(parsed.raw_serial(), [0x80..=0xff, ..]),
+            claims_ca: false,
+            not_before: parsed.validity.not_before.timestamp(),
+            not_after: parsed.validity.not_after.timestamp(),
+            der,
         };
-        // The obsolete unique identifiers.
-        let _ = (body.take(0x81), body.take(0x82));
-        if let Some(mut extensions) = body.enter(der::explicit(3)).filter(|_| version == 2) {
-            certificate.read_extensions(extensions.enter(SEQUENCE)?, span)?;
-        }
+        certificate.claims_ca = certificate.basic_constraints().is_some_and(|constraints| constraints.is_ca);
         Some(certificate)
     }
 
-    fn read_extensions(&mut self, mut extensions: Der, span: impl Fn(&[u8]) -> Range<usize>) -> Option<()> {
-        let mut seen: [&[u8]; MOST_EXTENSIONS] = [&[]; MOST_EXTENSIONS];
-        for count in 0.. {
-            if extensions.is_empty() {
-                break;
-            }
-            let mut extension = extensions.enter(SEQUENCE)?;
-            // Go refuses a certificate that has an extension twice.
-            let oid = extension.take(OID).filter(|oid| {
-                !seen.iter().take(count).any(|other| other.last() == oid.last() && other == oid)
-            })?;
-            *seen.get_mut(count)? = oid;
-            extension.take(der::BOOLEAN);
-            let mut value = extension.enter(der::OCTET_STRING)?;
-            match oid {
-                [0x55, 0x1d, 19] => {
-                    self.claims_ca = value.enter(SEQUENCE)?.take(der::BOOLEAN).is_some_and(|flag| flag != [0])
-                }
-                [0x55, 0x1d, 37] => self.usages = Some(span(value.take(SEQUENCE)?)),
-                [0x55, 0x1d, 17] => self.alternative_names = span(value.take(SEQUENCE)?),
-                [0x55, 0x1d, 14] => self.key_id = span(value.take(der::OCTET_STRING)?),
-                [0x55, 0x1d, 35] => {
-                    self.issuer_key_id = value.enter(SEQUENCE)?.take(0x80).map(&span).unwrap_or_default()
-                }
-                _ => {}
-            }
-        }
-        Some(())
+    /// An upper estimate of the instructions that `parse` takes. It does most for each SEQUENCE.
+    pub(super) fn cost_of_parsing(der: &[u8]) -> usize {
+        let sequences = memchr::memchr_iter(SEQUENCE, der).count();
+        cost::PARSE + cost::SEQUENCE.saturating_mul(sequences) + cost::BYTE_KEPT.saturating_mul(der.len())
     }
 
     fn part(&self, range: &Range<usize>) -> &[u8] {
@@ -234,36 +144,23 @@ impl Certificate {
         self.part(&self.signature)
     }
 
-    pub(super) fn signature_algorithm(&self) -> Der<'_> {
-        Der(self.part(&self.algorithm))
+    pub(super) fn signature_algorithm(&self) -> &[u8] {
+        self.part(&self.algorithm)
     }
 
     pub(super) fn key_info(&self) -> &[u8] {
         self.part(&self.key_info)
     }
 
-    pub fn public_key(&self) -> PublicKey<'_> {
-        PublicKey::parse(Der(self.key_info())).unwrap_or(PublicKey::Other)
+    pub fn public_key(&self) -> &PublicKey {
+        &self.key
     }
 
-    /// Go also looks into the names and usages, and refuses the certificate for a fault in one.
-    pub(super) fn is_well_formed(&self) -> bool {
-        let is_alternative_name = |tag, name: &[u8]| match tag {
-            // E-mail addresses, DNS names and URIs; then IP addresses.
-            0x81 | 0x82 | 0x86 => name.is_ascii(),
-            0x87 => matches!(name.len(), 4 | 16),
-            _ => true,
-        };
-        is_name(self.subject())
-            && (self.is_self_issued() || is_name(self.issuer()))
-            && all(self.part(&self.alternative_names), is_alternative_name)
-            && self.usages.as_ref().is_none_or(|usages| all(self.part(usages), |tag, _| tag == OID))
+    pub fn pin(&self) -> Pin {
+        Pin::of(self.key_info())
     }
 
-    pub(super) fn has_unknown_curve(&self) -> bool {
-        matches!(self.public_key(), PublicKey::UnknownCurve)
-    }
-
+    /// The DER, which is what Go compares with an issuer.
     pub fn subject(&self) -> &[u8] {
         self.part(&self.subject)
     }
@@ -272,91 +169,87 @@ impl Certificate {
         self.part(&self.issuer)
     }
 
+    /// The subject's common name, or the empty string.
+    pub fn subject_name(&self) -> String {
+        name::common_name(self.subject())
+    }
+
+    pub fn issuer_name(&self) -> String {
+        name::common_name(self.issuer())
+    }
+
     pub fn is_self_issued(&self) -> bool {
         self.subject() == self.issuer()
     }
 
     /// A version 1 root has no basic constraints to say so, and Go trusts it all the same.
     pub fn is_ca(&self) -> bool {
-        self.claims_ca || self.is_version_1 && self.is_self_issued()
+        self.claims_ca || self.is_old_version && self.is_self_issued()
+    }
+
+    pub(super) fn extensions(&self) -> impl Iterator<Item = Extension<'_>> {
+        self.extensions.iter().map(|span| Extension {
+            oid: self.part(&span.oid),
+            is_critical: span.is_critical,
+            value: self.part(&span.value),
+        })
+    }
+
+    pub(super) fn extension(&self, oid: &[u8]) -> Option<&[u8]> {
+        self.extensions().find(|extension| extension.oid == oid).map(|extension| extension.value)
+    }
+
+    pub(super) fn basic_constraints(&self) -> Option<BasicConstraints> {
+        extension::basic_constraints(self.extension(extension::BASIC_CONSTRAINTS)?)
+    }
+
+    pub(super) fn alt_names(&self) -> Vec<AltName<'_>> {
+        self.extension(extension::ALT_NAMES).and_then(alt_name::alt_names).unwrap_or_default()
+    }
+
+    pub fn dns_names(&self) -> Vec<&str> {
+        let dns = |name| if let AltName::Dns(name) = name { Some(name) } else { None };
+        self.alt_names().into_iter().filter_map(dns).collect()
+    }
+
+    /// The subject key identifier.
+    pub fn key_id(&self) -> Option<&[u8]> {
+        Der(self.extension(extension::SUBJECT_KEY_ID)?).take(OCTET_STRING)
+    }
+
+    /// The authority key identifier.
+    pub fn issuer_key_id(&self) -> Option<&[u8]> {
+        extension::authority_key_id(self.extension(extension::AUTHORITY_KEY_ID)?).filter(|id| !id.is_empty())
     }
 
     /// The key identifiers say that `issuer` signed this.
     pub fn points_at(&self, issuer: &Self) -> bool {
-        !self.issuer_key_id.is_empty() && self.part(&self.issuer_key_id) == issuer.part(&issuer.key_id)
+        self.issuer_key_id().is_some_and(|id| Some(id) == issuer.key_id())
     }
 
-    /// `purpose` is the last number of an id-kp identifier. No extension allows all.
+    fn purposes(&self) -> Option<Vec<&[u8]>> {
+        extension::extended_key_usages(self.extension(extension::EXTENDED_KEY_USAGE)?)
+    }
+
+    /// `purpose` is the last number of an extended key usage. A certificate without the extension allows all.
     pub fn allows(&self, purpose: u8) -> bool {
-        let Some(usages) = &self.usages else { return true };
-        let mut usages = Der(self.part(usages));
-        std::iter::from_fn(|| usages.take(OID))
-            .any(|oid| oid == [0x2b, 6, 1, 5, 5, 7, 3, purpose] || oid == [0x55, 0x1d, 37, 0])
+        self.purposes().is_none_or(|all| all.contains(&ANY_PURPOSE)) || self.names_purpose(purpose)
     }
 
-    pub fn issuer_name(&self) -> String {
-        common_name(self.issuer())
-    }
-
-    pub fn subject_name(&self) -> String {
-        common_name(self.subject())
+    /// The certificate lists this very purpose.
+    pub fn names_purpose(&self, purpose: u8) -> bool {
+        let is_it = |oid: &&[u8]| oid.strip_prefix(KEY_PURPOSE) == Some(&[purpose]);
+        self.purposes().is_some_and(|all| all.iter().any(is_it))
     }
 }
 
-/// Every element of a list passes the test.
-fn all(list: &[u8], test: impl Fn(u8, &[u8]) -> bool) -> bool {
-    let mut list = Der(list);
-    std::iter::from_fn(|| list.take_any()).all(|(tag, value)| test(tag, value)) && list.is_empty()
-}
-
-fn is_name(name: &[u8]) -> bool {
-    let is_attribute = |part: &[u8]| {
-        let mut attribute = Der(part).enter(SEQUENCE)?;
-        attribute.take(OID)?;
-        Some(match attribute.take_any()? {
-            (UTF8_STRING, text) => text.is_ascii() || std::str::from_utf8(text).is_ok(),
-            // NumericString, PrintableString and IA5String.
-            (18 | 19 | 22, text) => text.is_ascii(),
-            // T61String and BMPString.
-            (tag, _) => matches!(tag, 20 | 30),
-        })
-    };
-    Der(name)
-        .take(SEQUENCE)
-        .is_some_and(|parts| all(parts, |tag, part| tag == der::SET && is_attribute(part) == Some(true)))
-}
-
-/// The last common name, as in Go, or the empty string.
-fn common_name(name: &[u8]) -> String {
-    // Parsing allocates for each attribute, and no real name is this long.
-    let parsed = (name.len() <= 4096).then(|| X509Name::from_der(name).ok()).flatten();
-    let last = parsed.as_ref().and_then(|(_, name)| name.iter_common_name().last());
-    last.map(|attribute| String::from_utf8_lossy(attribute.as_slice()).replace('\0', "")).unwrap_or_default()
-}
-
-/// UTCTime or GeneralizedTime, as Unix time.
-fn time((tag, text): (u8, &[u8])) -> Option<i64> {
-    fn pair(text: &mut &[u8]) -> Option<u8> {
-        let [tens @ b'0'..=b'9', ones @ b'0'..=b'9', rest @ ..] = *text else { return None };
-        *text = rest;
-        Some((tens - b'0') * 10 + (ones - b'0'))
-    }
-
-    let text = &mut &*text;
-    let year = match (tag, i32::from(pair(text)?)) {
-        (0x17, year @ 50..) => 1900 + year,
-        (0x17, year) => 2000 + year,
-        (0x18, century) => century * 100 + i32::from(pair(text)?),
-        _ => return None,
-    };
-    let date = time::Date::from_calendar_date(year, pair(text)?.try_into().ok()?, pair(text)?).ok()?;
-    let local =
-        date.with_hms(pair(text)?, pair(text)?, pair(text).unwrap_or(0)).ok()?.assume_utc().unix_timestamp();
-    let (sign, mut zone) = match text.split_first()? {
-        (b'Z', []) => return Some(local),
-        (b'+', zone) => (1, zone),
-        (b'-', zone) => (-1, zone),
-        _ => return None,
-    };
-    Some(local - sign * (i64::from(pair(&mut zone)?) * 3600 + i64::from(pair(&mut zone)?) * 60))
+/// The algorithm, issuer and subject as they are written. `x509-parser` keeps no bytes of the first,
+/// and of a name only those before its first empty part.
+fn raw_fields(signed: &[u8]) -> Option<[&[u8]; 3]> {
+    let mut fields = Der(Der(signed).take_ber(SEQUENCE)?);
+    let _version = fields.take_ber(der::explicit(0));
+    let _serial = fields.take_ber(INTEGER)?;
+    let (algorithm, issuer) = (fields.take_whole(SEQUENCE)?, fields.take_whole(SEQUENCE)?);
+    let _validity = fields.take_ber(SEQUENCE)?;
+    Some([algorithm, issuer, fields.take_whole(SEQUENCE)?])
 }

@@ -86,7 +86,7 @@ impl<'a> Verifier<'a> {
         if checked.len() == MOST_CHECKS || !self.budget.spend(Work::Signatures, signature::cost(child, key)) {
             return None;
         }
-        let signed = signature::verify(child, key).unwrap_or(true);
+        let signed = signature::verify(child, key) != super::Signed::No;
         checked.push(Checked { child: child.der().to_vec(), key: issuer.key_info().to_vec(), signed });
         Some(signed)
     }

@@ -1,187 +1,205 @@
 //! The private keys that Go can load, and the public key that belongs to each.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
-use num_bigint::BigUint;
+use p256::elliptic_curve::sec1::ToSec1Point;
+use pkcs1::{RsaPrivateKeyRef, UintRef};
+use pkcs8::der::asn1::{AnyRef, OctetStringRef};
+use pkcs8::der::{Decode, Encode, Tag};
+use pkcs8::{ObjectIdentifier, PrivateKeyInfoRef};
+use sec1::EcPrivateKey;
 
-use super::certificate::{self, Curve, bit_length};
-use super::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
-use super::{Budget, Certificate, KeyId, PublicKey, Sensitive, Work};
+use super::der::{self, Der, INTEGER, OCTET_STRING, SEQUENCE};
+use super::public_key::{EC, ED25519, RSA};
+use super::rsa_key::RsaNumbers;
+use super::{Budget, Certificate, Curve, KeyId, Pin, PublicKey, Sensitive, Work};
+
+/// What it takes to work out a public key, in instructions.
+const DERIVE_P256: usize = 6_000_000;
+const DERIVE_P384: usize = 42_000_000;
+const DERIVE_P521: usize = 22_000_000;
+const DERIVE_ED25519: usize = 1_500_000;
 
 #[derive(Debug)]
-enum Numbers {
-    /// `private` is the DER of the exponents and primes that follow the modulus.
-    Rsa {
-        modulus: Vec<u8>,
-        private: Sensitive,
-    },
-    Ec {
-        curve: Curve,
-        scalar: Sensitive,
-        claimed: Option<Vec<u8>>,
-    },
-    Ed25519 {
-        seed: Sensitive,
-    },
+enum Secret {
+    Rsa(RsaNumbers),
+    Ec(Curve, Sensitive),
+    Ed25519(Sensitive),
 }
 
 #[derive(Debug)]
 pub struct PrivateKey {
-    numbers: Numbers,
-    derived: OnceCell<Option<Vec<u8>>>,
+    secret: Secret,
+    /// The public key as the file states it.
+    claimed: Option<PublicKey>,
+    derived: OnceLock<Option<PublicKey>>,
 }
 
 impl PrivateKey {
     /// PKCS#1, PKCS#8 or SEC1, at the start of the bytes.
-    pub fn parse(der: &[u8]) -> Option<Self> {
-        let mut body = Der(der).enter(SEQUENCE)?;
-        body.take(INTEGER)?;
-        let numbers = match body.peek()? {
-            INTEGER => pkcs1(der)?,
-            OCTET_STRING => sec1(der, None)?,
-            _ => {
-                let mut algorithm = body.enter(SEQUENCE)?;
-                let inner = body.take(OCTET_STRING)?;
-                match algorithm.take(OID)? {
-                    certificate::RSA => pkcs1(inner)?,
-                    certificate::EC => sec1(inner, algorithm.take(OID))?,
-                    certificate::ED25519 => {
-                        let seed = Der(inner).take(OCTET_STRING).filter(|seed| seed.len() == 32)?;
-                        Numbers::Ed25519 { seed: Sensitive::new(seed) }
-                    }
-                    _ => return None,
-                }
-            }
-        };
-        Some(Self { numbers, derived: OnceCell::new() })
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let der = Der(bytes).take_whole(SEQUENCE)?;
+        let mut fields = Der(der).enter(SEQUENCE)?;
+        let _version = fields.take(INTEGER)?;
+        match fields.peek()? {
+            INTEGER => Self::pkcs1(der),
+            OCTET_STRING => Self::sec1(der, None),
+            _ => Self::pkcs8(fields.take_whole(SEQUENCE)?, fields.take_whole(OCTET_STRING)?),
+        }
     }
 
-    /// The same for one key in any encoding, and different for different keys.
+    /// Go reads only these two fields. The `pkcs8` crate refuses the public key that `ring` long wrote
+    /// after them, so it is given a key without the rest.
+    fn pkcs8(algorithm: &[u8], key: &[u8]) -> Option<Self> {
+        let fields = [&[INTEGER, 1, 0], algorithm, key].concat();
+        let der = AnyRef::new(Tag::Sequence, &fields).ok()?.to_der().ok()?;
+        let info = PrivateKeyInfoRef::from_der(&der).ok()?;
+        let key = info.private_key.as_bytes();
+        match info.algorithm.oid {
+            oid if oid == RSA => Self::pkcs1(key),
+            oid if oid == EC => Self::sec1(key, info.algorithm.parameters_oid().ok()),
+            oid if oid == ED25519 && info.algorithm.parameters.is_none() => {
+                Self::ed25519(<&OctetStringRef>::from_der(key).ok()?.as_bytes())
+            }
+            _ => None,
+        }
+    }
+
+    fn pkcs1(der: &[u8]) -> Option<Self> {
+        let Ok(key) = RsaPrivateKeyRef::from_der(der) else {
+            // The `pkcs1` crate demands the last three numbers, which Go works out again if they are missing.
+            let numbers: [UintRef; 6] = Vec::from_der(der).ok()?.try_into().ok()?;
+            let [_version, n, e, d, p, q] = numbers.map(|number| number.as_bytes());
+            return Self::rsa(n, e, d, &[p, q], None);
+        };
+        let others = key.other_prime_infos.iter().flatten().map(|other| other.prime.as_bytes());
+        let primes: Vec<_> =
+            [key.prime1.as_bytes(), key.prime2.as_bytes()].into_iter().chain(others).collect();
+        let [n, e, d] =
+            [key.modulus, key.public_exponent, key.private_exponent].map(|number| number.as_bytes());
+        Self::rsa(
+            n,
+            e,
+            d,
+            &primes,
+            Some([key.exponent1, key.exponent2, key.coefficient].map(|number| number.as_bytes())),
+        )
+    }
+
+    fn sec1(der: &[u8], outer_curve: Option<ObjectIdentifier>) -> Option<Self> {
+        let key = EcPrivateKey::from_der(der).ok()?;
+        let curve = outer_curve.or_else(|| key.parameters?.named_curve())?;
+        Self::ec(Curve::from_oid(curve.as_bytes())?, key.private_key, key.public_key)
+    }
+
+    /// `crt` is the three numbers that speed up signing: d mod (p-1), d mod (q-1) and the inverse of q.
+    pub(super) fn rsa(
+        n: &[u8],
+        e: &[u8],
+        d: &[u8],
+        primes: &[&[u8]],
+        crt: Option<[&[u8]; 3]>,
+    ) -> Option<Self> {
+        // OpenSSL's DSA key is also a list of six numbers, but its second is not this small.
+        (e.len() <= 8).then(|| {
+            Self::new(Secret::Rsa(RsaNumbers::new(n, e, d, primes, crt)), Some(PublicKey::rsa(n, e)))
+        })
+    }
+
+    pub(super) fn ec(curve: Curve, scalar: &[u8], point: Option<&[u8]>) -> Option<Self> {
+        // Go accepts a number with too many leading zeros, or too few.
+        let digits = der::trim_zeros(scalar);
+        let scalar = [&vec![0; curve.bytes().checked_sub(digits.len())?], digits].concat();
+        let is_in_range = match curve {
+            Curve::P224 => !digits.is_empty(),
+            Curve::P256 => p256::SecretKey::from_slice(&scalar).is_ok(),
+            Curve::P384 => p384::SecretKey::from_slice(&scalar).is_ok(),
+            Curve::P521 => p521::SecretKey::from_slice(&scalar).is_ok(),
+        };
+        let claimed =
+            point.filter(|point| point.first() == Some(&4)).map(|point| PublicKey::Ec(curve, point.to_vec()));
+        is_in_range.then(|| Self::new(Secret::Ec(curve, Sensitive::new(scalar)), claimed))
+    }
+
+    pub(super) fn ed25519(seed: &[u8]) -> Option<Self> {
+        (seed.len() == 32).then(|| Self::new(Secret::Ed25519(Sensitive::new(seed)), None))
+    }
+
+    fn new(secret: Secret, claimed: Option<PublicKey>) -> Self {
+        Self { secret, claimed, derived: OnceLock::new() }
+    }
+
+    /// The same for one key in any encoding, and different for different keys. It may be secret.
     pub fn fingerprint(&self) -> &[u8] {
-        match &self.numbers {
-            Numbers::Rsa { modulus, .. } => modulus,
-            Numbers::Ec { scalar: secret, .. } | Numbers::Ed25519 { seed: secret } => secret.reveal(),
+        match &self.secret {
+            Secret::Rsa(numbers) => numbers.modulus(),
+            Secret::Ec(_, secret) | Secret::Ed25519(secret) => secret.reveal(),
         }
     }
 
     pub fn rsa_bits(&self) -> Option<usize> {
-        let Numbers::Rsa { modulus, .. } = &self.numbers else { return None };
-        Some(bit_length(modulus))
+        self.claimed.as_ref()?.rsa_bits()
     }
 
     /// Go refuses an RSA key whose numbers do not fit together, which is how one mistyped character
-    /// in the PEM text shows.
+    /// in the PEM text shows. A key that the budget does not cover is taken on trust.
     pub(super) fn is_consistent(&self, budget: &Budget) -> bool {
-        let Numbers::Rsa { modulus, private } = &self.numbers else { return true };
-        let mut numbers = Der(private.reveal());
-        let all: Vec<_> = std::iter::from_fn(|| numbers.take_unsigned()).take(7).collect();
-        // The last three are optional to Go, which works them out again.
-        let is_enough = all.len() >= 4;
-        let Ok(all) = <[_; 7]>::try_from(all) else { return is_enough };
-        // Keys with more than two primes, and sizes that no TLS peer accepts, are taken on trust.
-        if !numbers.is_empty()
-            || modulus.len() > 1024
-            || !budget.spend(Work::KeyArithmetic, 8 * modulus.len() * modulus.len())
-        {
-            return true;
-        }
-        if all.iter().any(|number| number.is_empty() || number.len() > modulus.len()) {
-            return false;
-        }
-        let [e, d, p, q, dp, dq, q_inverse] = all.map(BigUint::from_bytes_be);
-        let one = BigUint::from(1u8);
-        let fits = |prime: &BigUint, exponent: &BigUint| {
-            // Dividing by zero would panic.
-            let Some(order) = (*prime > one).then(|| prime - &one) else { return false };
-            &e * exponent % &order == one && &d % &order == *exponent
-        };
-        &p * &q == BigUint::from_bytes_be(modulus)
-            && fits(&p, &dp)
-            && fits(&q, &dq)
-            && &q * q_inverse % &p == one
+        let Secret::Rsa(numbers) = &self.secret else { return true };
+        !budget.spend(Work::KeyArithmetic, numbers.cost()) || numbers.fit_together()
     }
 
+    /// Pairs the key with certificates. It trusts the public key that the file states, which costs nothing.
     pub fn id(&self, budget: &Budget) -> Option<KeyId> {
-        KeyId::of(self.claimed_identity(budget)?)
+        self.claimed.as_ref().or_else(|| self.derive(budget))?.id()
     }
 
-    /// The public key as the file states it, else as derived.
-    fn claimed_identity(&self, budget: &Budget) -> Option<&[u8]> {
-        match &self.numbers {
-            Numbers::Rsa { modulus, .. } => Some(modulus),
-            Numbers::Ec { claimed: Some(point), .. } => Some(point),
-            _ => self.derive(budget),
-        }
+    /// The pin of the public key as worked out from the private numbers, whatever the file states.
+    /// `None` for P-224, and when the budget has run out.
+    pub fn pin(&self, budget: &Budget) -> Option<Pin> {
+        self.derive(budget)?.pin()
     }
 
     /// Go ignores the public point in a key file and derives it, so this does too while the budget
     /// lasts. `None` means that there is no telling.
     pub fn belongs_to(&self, certificate: &Certificate, budget: &Budget) -> Option<bool> {
-        let public = certificate.public_key();
-        let same_algorithm = match (&self.numbers, public) {
-            (Numbers::Ec { curve, .. }, PublicKey::Ec(other, _)) => *curve == other,
-            (Numbers::Rsa { private, .. }, PublicKey::Rsa { exponent, .. }) => {
-                Der(private.reveal()).take_unsigned() == Some(exponent)
+        let theirs = certificate.public_key();
+        let ours = match (&self.secret, theirs) {
+            (Secret::Rsa(_), PublicKey::Rsa { .. }) => self.claimed.as_ref(),
+            (Secret::Ec(curve, _), PublicKey::Ec(other, _)) if curve == other => {
+                self.derive(budget).or(self.claimed.as_ref())
             }
-            (Numbers::Ed25519 { .. }, PublicKey::Ed25519(_)) => true,
-            _ => false,
+            (Secret::Ed25519(_), PublicKey::Ed25519(_)) => self.derive(budget),
+            _ => return Some(false),
         };
-        if !same_algorithm {
-            return Some(false);
-        }
-        let identity = self.derive(budget).or_else(|| self.claimed_identity(budget))?;
-        Some(public.identity() == Some(identity))
+        Some(ours? == theirs)
     }
 
-    fn derive(&self, budget: &Budget) -> Option<&[u8]> {
-        let derive = || match &self.numbers {
-            Numbers::Ec { curve: Curve::P256, scalar, .. }
-                if budget.spend(Work::KeyArithmetic, 2_500_000) =>
-            {
-                Some(
-                    crrl::p256::PrivateKey::decode(scalar.reveal())?
-                        .to_public_key()
-                        .encode_uncompressed()
-                        .to_vec(),
-                )
+    fn derive(&self, budget: &Budget) -> Option<&PublicKey> {
+        let pay = |cost| budget.spend(Work::KeyArithmetic, cost);
+        let derive = || match &self.secret {
+            Secret::Rsa(numbers) if pay(numbers.cost()) => Some(numbers.public_key()),
+            Secret::Ec(curve, scalar) => {
+                let scalar = scalar.reveal();
+                let point = match curve {
+                    Curve::P256 if pay(DERIVE_P256) => {
+                        p256::SecretKey::from_slice(scalar).ok()?.public_key().to_sec1_point(false).to_bytes()
+                    }
+                    Curve::P384 if pay(DERIVE_P384) => {
+                        p384::SecretKey::from_slice(scalar).ok()?.public_key().to_sec1_point(false).to_bytes()
+                    }
+                    Curve::P521 if pay(DERIVE_P521) => {
+                        p521::SecretKey::from_slice(scalar).ok()?.public_key().to_sec1_point(false).to_bytes()
+                    }
+                    _ => return None,
+                };
+                Some(PublicKey::Ec(*curve, point.into()))
             }
-            Numbers::Ec { curve: Curve::P384, scalar, .. }
-                if budget.spend(Work::KeyArithmetic, 42_000_000) =>
-            {
-                Some(p384::SecretKey::from_slice(scalar.reveal()).ok()?.public_key().to_sec1_bytes().into())
+            Secret::Ed25519(seed) if pay(DERIVE_ED25519) => {
+                let key = ed25519_dalek::SigningKey::try_from(seed.reveal()).ok()?;
+                Some(PublicKey::Ed25519(key.verifying_key().to_bytes().into()))
             }
-            Numbers::Ec { curve: Curve::P521, scalar, .. }
-                if budget.spend(Work::KeyArithmetic, 22_000_000) =>
-            {
-                Some(p521::SecretKey::from_slice(scalar.reveal()).ok()?.public_key().to_sec1_bytes().into())
-            }
-            Numbers::Ed25519 { seed } if budget.spend(Work::KeyArithmetic, 1_500_000) => Some(
-                ed25519_dalek::SigningKey::try_from(seed.reveal()).ok()?.verifying_key().to_bytes().into(),
-            ),
-            _ => None,
+            Secret::Rsa(_) | Secret::Ed25519(_) => None,
         };
-        self.derived.get_or_init(derive).as_deref()
+        self.derived.get_or_init(derive).as_ref()
     }
-}
-
-fn pkcs1(der: &[u8]) -> Option<Numbers> {
-    let mut body = Der(der).enter(SEQUENCE)?;
-    body.take(INTEGER)?;
-    let modulus = body.take_unsigned()?.to_vec();
-    // OpenSSL's DSA key also starts with a version and a large number, but no small one follows.
-    Der(body.0).take_unsigned().filter(|exponent| exponent.len() <= 8)?;
-    Some(Numbers::Rsa { modulus, private: Sensitive::new(body.0) })
-}
-
-fn sec1(der: &[u8], outer_curve: Option<&[u8]>) -> Option<Numbers> {
-    let mut body = Der(der).enter(SEQUENCE)?;
-    body.take(INTEGER).filter(|version| *version == [1])?;
-    let digits = der::trim_zeros(body.take(OCTET_STRING)?);
-    let inner_curve = body.enter(der::explicit(0)).and_then(|mut parameters| parameters.take(OID));
-    let curve = Curve::from_oid(outer_curve.or(inner_curve)?)?;
-    let mut scalar = vec![0; curve.bytes().checked_sub(digits.len())?];
-    scalar.extend_from_slice(digits);
-    let point = body.enter(der::explicit(1)).and_then(|mut point| point.take_bits());
-    let claimed = point.filter(|point| point.first() == Some(&4)).map(<[u8]>::to_vec);
-    Some(Numbers::Ec { curve, scalar: Sensitive::new(scalar), claimed })
 }

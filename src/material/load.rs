@@ -6,12 +6,13 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::pem::{self, Block};
-use super::{Budget, Certificate, PrivateKey, der, encoding, from, until};
+use super::{Budget, Certificate, PrivateKey, der, encoding, from, strict, until};
 
-/// What is wrong, and what to do.
-pub type Cause = &'static str;
+pub use super::Cause;
 
 const CERTIFICATE: &[u8] = b"CERTIFICATE";
+/// The identifier that starts a curve which is spelled out rather than named.
+const PRIME_FIELD: &[u8] = b"\x06\x07\x2a\x86\x48\xce\x3d\x01\x01";
 
 fn has(text: &[u8], needle: &[u8]) -> bool {
     memmem::find(text, needle).is_some()
@@ -116,21 +117,24 @@ pub fn key(text: &[u8], budget: &Budget) -> Result<(PrivateKey, Range<usize>), C
         None if block.label == b"OPENSSH PRIVATE KEY" => {
             Err("the key is in OpenSSH format; convert it with `ssh-keygen -p -m PKCS8`")
         }
+        None if has(&block.der, PRIME_FIELD) => Err(
+            "the key has explicit curve parameters, which Go refuses; convert it with `openssl ec -param_enc named_curve`",
+        ),
         None => Err(
             "is not a whole RSA, ECDSA (NIST curve) or Ed25519 key in PKCS#1, PKCS#8 or SEC1; export it again",
         ),
     }
 }
 
-fn loadable(der: Vec<u8>, old_root: bool) -> Result<Certificate, Cause> {
-    let certificate = Certificate::parse(der)
-        .filter(Certificate::is_well_formed)
-        .ok_or("a CERTIFICATE block is not a whole, valid certificate; export it again")?;
-    if certificate.has_negative_serial && !old_root {
-        return Err("the certificate has a negative serial number, which Go refuses; issue it again");
+/// Old roots with a negative serial number are still in public bundles, so a trust anchor may hold one.
+fn loadable(der: Vec<u8>, is_in_anchor: bool) -> Result<Certificate, Cause> {
+    if der.len() > Certificate::LARGEST {
+        return Err("a certificate is over 256 KiB, more than Go's TLS accepts; issue it with fewer names");
     }
-    if certificate.has_unknown_curve() {
-        return Err("the certificate's key is on a curve that Go does not know; use P-256, P-384 or P-521");
+    let certificate = Certificate::parse(der).ok_or(strict::MALFORMED)?;
+    strict::check(&certificate)?;
+    if certificate.has_negative_serial && !is_in_anchor {
+        return Err("the certificate has a negative serial number, which Go refuses; issue it again");
     }
     Ok(certificate)
 }

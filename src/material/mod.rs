@@ -1,21 +1,34 @@
 //! Bytes to keys and certificates. Nothing here knows of Kubernetes.
 
+mod alt_name;
 mod budget;
 mod certificate;
 mod chain;
 mod der;
 pub mod encoding;
+mod extension;
 mod key;
 mod lanes;
 pub mod load;
+mod name;
 mod pem;
+mod public_key;
+mod request;
+mod rsa_key;
 pub mod scan;
 mod signature;
+mod strict;
 
 pub use budget::{Budget, Work};
-pub use certificate::{Certificate, KeyId, PublicKey, Summary};
+pub use certificate::{Certificate, Summary};
 pub use chain::{Chain, Verifier};
 pub use key::PrivateKey;
+pub use public_key::{Curve, KeyId, Pin, PublicKey};
+pub use request::SigningRequest;
+pub use signature::Signed;
+
+/// What is wrong, and what to do. It is a constant, so it cannot quote a value.
+pub type Cause = &'static str;
 
 /// Bytes that may be secret. There is no `Display` and `Debug` redacts, so no message can quote them.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,22 +1,44 @@
 //! Hands a certificate's signature to the library that can verify it.
 
-use p384::ecdsa::signature::hazmat::PrehashVerifier;
+use p256::ecdsa::signature::hazmat::PrehashVerifier;
 use rsa::{BoxedUint, Pkcs1v15Sign, Pss};
 use sha1::Sha1;
 use sha2::digest::const_oid::AssociatedOid;
 use sha2::digest::{Digest, FixedOutputReset};
 use sha2::{Sha256, Sha384, Sha512};
+use x509_parser::asn1_rs::{FromDer, Oid};
+use x509_parser::signature_algorithm::RsaSsaPssParams;
+use x509_parser::x509::AlgorithmIdentifier;
 
-use super::certificate::{Curve, ED25519};
-use super::der::{self, Der, OID, SEQUENCE};
-use super::{Certificate, PublicKey};
+use super::public_key::ED25519;
+use super::{Certificate, Curve, PublicKey};
 
+/// The families of signature algorithms, whose members have one or two more numbers.
 const PKCS1: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01";
 const ECDSA: &[u8] = b"\x2a\x86\x48\xce\x3d\x04";
-const SHA1: &[u8] = b"\x2b\x0e\x03\x02\x1a";
-const SHA2: &[u8] = b"\x60\x86\x48\x01\x65\x03\x04\x02";
 const OIW_SHA1_RSA: &[u8] = b"\x2b\x0e\x03\x02\x1d";
 const DSA_SHA1: &[u8] = b"\x2a\x86\x48\xce\x38\x04\x03";
+
+/// In bytes. Go's TLS accepts no RSA key over 8192 bits.
+const RSA_SIZES: std::ops::RangeInclusive<usize> = 64..=1024;
+
+/// What one verification takes, in instructions. RSA's grows with the square of the key's bytes.
+const VERIFY_RSA_65537: usize = 170;
+const VERIFY_RSA: usize = 250;
+const VERIFY_P256: usize = 12_000_000;
+const VERIFY_P384: usize = 46_000_000;
+const VERIFY_P521: usize = 24_000_000;
+const VERIFY_ED25519: usize = 7_000_000;
+const HASH_BYTE: usize = 100;
+
+/// Whether a key made a signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signed {
+    Yes,
+    No,
+    /// The algorithm or the key is not one that is verified here.
+    Unverifiable,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Hash {
@@ -29,6 +51,7 @@ enum Hash {
 #[derive(Clone, Copy)]
 enum Scheme {
     Pkcs1(Hash),
+    /// With the length of the salt.
     Pss(Hash, usize),
     Ecdsa(Hash),
     Ed25519,
@@ -36,12 +59,13 @@ enum Scheme {
     Obsolete,
 }
 
-fn scheme(mut algorithm: Der) -> Option<Scheme> {
-    let oid = algorithm.take(OID)?;
+fn scheme(certificate: &Certificate) -> Option<Scheme> {
+    let (_, identifier) = AlgorithmIdentifier::from_der(certificate.signature_algorithm()).ok()?;
+    let oid = identifier.algorithm.as_bytes();
     Some(match (oid, oid.strip_prefix(PKCS1), oid.strip_prefix(ECDSA)) {
         (DSA_SHA1, ..) | (_, Some([2..=4]), _) => Scheme::Obsolete,
         (OIW_SHA1_RSA, ..) | (_, Some([5]), _) => Scheme::Pkcs1(Hash::Sha1),
-        (_, Some([10]), _) => pss(algorithm.enter(SEQUENCE)?)?,
+        (_, Some([10]), _) => pss(&identifier.parameters()?.try_into().ok()?)?,
         (_, Some([11]), _) => Scheme::Pkcs1(Hash::Sha256),
         (_, Some([12]), _) => Scheme::Pkcs1(Hash::Sha384),
         (_, Some([13]), _) => Scheme::Pkcs1(Hash::Sha512),
@@ -49,39 +73,38 @@ fn scheme(mut algorithm: Der) -> Option<Scheme> {
         (.., Some([3, 2])) => Scheme::Ecdsa(Hash::Sha256),
         (.., Some([3, 3])) => Scheme::Ecdsa(Hash::Sha384),
         (.., Some([3, 4])) => Scheme::Ecdsa(Hash::Sha512),
-        (ED25519, ..) => Scheme::Ed25519,
+        _ if oid == ED25519.as_bytes() => Scheme::Ed25519,
         _ => return None,
     })
 }
 
-/// RFC 4055's parameters. The library takes one hash for both the message and the mask.
-fn pss(mut parameters: Der) -> Option<Scheme> {
-    let hash = |mut algorithm: Der| match algorithm.enter(SEQUENCE)?.take(OID)? {
-        SHA1 => Some(Hash::Sha1),
-        oid => match oid.strip_prefix(SHA2)? {
-            [1] => Some(Hash::Sha256),
-            [2] => Some(Hash::Sha384),
-            [3] => Some(Hash::Sha512),
-            _ => None,
-        },
+/// The `rsa` crate takes one hash for both the message and the mask.
+fn pss(parameters: &RsaSsaPssParams) -> Option<Scheme> {
+    let hashes = [
+        (Sha1::OID, Hash::Sha1),
+        (Sha256::OID, Hash::Sha256),
+        (Sha384::OID, Hash::Sha384),
+        (Sha512::OID, Hash::Sha512),
+    ];
+    let hash = |oid: &Oid| {
+        hashes.iter().find(|(known, _)| known.as_bytes() == oid.as_bytes()).map(|(_, hash)| *hash)
     };
-    let message = parameters.enter(der::explicit(0)).map_or(Some(Hash::Sha1), hash)?;
-    let mask = parameters.enter(der::explicit(1)).map_or(Some(Hash::Sha1), |mut mask| {
-        let mut function = mask.enter(SEQUENCE)?;
-        function.take(OID)?;
-        hash(function)
-    })?;
-    let salt = parameters.enter(der::explicit(2)).map_or(Some(20), |mut salt| {
-        let digits = salt.take_unsigned().filter(|digits| digits.len() <= 2)?;
-        Some(digits.iter().fold(0, |sum, digit| sum << 8 | usize::from(*digit)))
-    })?;
-    (message == mask).then_some(Scheme::Pss(message, salt))
+    let message = hash(parameters.hash_algorithm_oid())?;
+    let mask = hash(&parameters.mask_gen_algorithm().ok()?.hash)?;
+    let salt = u16::try_from(parameters.salt_length()).ok()?;
+    (message == mask).then_some(Scheme::Pss(message, salt.into()))
 }
 
 impl Certificate {
+    /// Whether this names `issuer`'s subject as its issuer, and that key made its signature. It costs up to
+    /// 180 million instructions, so code that serves a request goes through a `Verifier`.
+    pub fn signed_by(&self, issuer: &Self) -> Signed {
+        if self.issuer() == issuer.subject() { verify(self, issuer.public_key()) } else { Signed::No }
+    }
+
     pub fn has_weak_signature(&self) -> bool {
         matches!(
-            scheme(self.signature_algorithm()),
+            scheme(self),
             Some(
                 Scheme::Obsolete
                     | Scheme::Pkcs1(Hash::Sha1)
@@ -90,35 +113,29 @@ impl Certificate {
             )
         )
     }
+
+    /// The algorithm is none that Go knows, such as one with SHA-224 or SHA-3.
+    pub fn has_unknown_signature(&self) -> bool {
+        scheme(self).is_none()
+    }
 }
 
 /// An upper estimate of the instructions that `verify` takes.
-pub fn cost(child: &Certificate, key: PublicKey) -> usize {
+pub fn cost(child: &Certificate, key: &PublicKey) -> usize {
     let arithmetic = match key {
-        PublicKey::Rsa { modulus, exponent } if modulus.len() <= 1024 && exponent.len() <= 4 => {
-            modulus.len() * modulus.len() * if exponent == [1, 0, 1] { 170 } else { 250 }
+        PublicKey::Rsa { modulus, exponent } if RSA_SIZES.contains(&modulus.len()) => {
+            modulus.len() * modulus.len() * if *exponent == [1, 0, 1] { VERIFY_RSA_65537 } else { VERIFY_RSA }
         }
-        PublicKey::Ec(Curve::P384, _) => 46_000_000,
-        PublicKey::Ec(Curve::P521, _) => 24_000_000,
-        _ => 7_000_000,
+        PublicKey::Ec(Curve::P256, _) => VERIFY_P256,
+        PublicKey::Ec(Curve::P384, _) => VERIFY_P384,
+        PublicKey::Ec(Curve::P521, _) => VERIFY_P521,
+        _ => VERIFY_ED25519,
     };
-    arithmetic.saturating_add(child.signed_bytes().len().saturating_mul(100))
+    arithmetic + child.signed_bytes().len() * HASH_BYTE
 }
 
-/// Whether the key made the signature, or `None` for an algorithm that cannot be verified.
-pub fn verify(child: &Certificate, key: PublicKey) -> Option<bool> {
-    let scheme = scheme(child.signature_algorithm())?;
-    #[cfg(feature = "ring")]
-    if let (Scheme::Pkcs1(Hash::Sha256), PublicKey::Rsa { modulus, exponent: e @ [1, 0, 1] }) = (scheme, key)
-        && key.rsa_bits().is_some_and(|bits| (2048..=8192).contains(&bits))
-    {
-        use ring::signature::{RSA_PKCS1_2048_8192_SHA256, RsaPublicKeyComponents};
-        let key = RsaPublicKeyComponents { n: modulus, e };
-        return Some(
-            key.verify(&RSA_PKCS1_2048_8192_SHA256, child.signed_bytes(), child.signature()).is_ok(),
-        );
-    }
-    match scheme {
+pub fn verify(child: &Certificate, key: &PublicKey) -> Signed {
+    let is_valid = scheme(child).and_then(|scheme| match scheme {
         Scheme::Pkcs1(hash) | Scheme::Pss(hash, _) | Scheme::Ecdsa(hash) => match hash {
             Hash::Sha1 => verify_hashed::<Sha1>(scheme, child, key),
             Hash::Sha256 => verify_hashed::<Sha256>(scheme, child, key),
@@ -127,17 +144,23 @@ pub fn verify(child: &Certificate, key: PublicKey) -> Option<bool> {
         },
         Scheme::Ed25519 => Some(ed25519(child, key).is_some()),
         Scheme::Obsolete => None,
+    });
+    match is_valid {
+        Some(true) => Signed::Yes,
+        Some(false) => Signed::No,
+        None => Signed::Unverifiable,
     }
 }
 
-fn verify_hashed<D>(scheme: Scheme, child: &Certificate, key: PublicKey) -> Option<bool>
+fn verify_hashed<D>(scheme: Scheme, child: &Certificate, key: &PublicKey) -> Option<bool>
 where
     D: Digest + FixedOutputReset + AssociatedOid,
 {
     let (digest, signature) = (D::digest(child.signed_bytes()), child.signature());
     match (scheme, key) {
-        (_, PublicKey::Other | PublicKey::UnknownCurve)
-        | (Scheme::Ecdsa(_), PublicKey::Ec(Curve::P224, _)) => None,
+        (_, PublicKey::Other | PublicKey::Refused(_)) | (Scheme::Ecdsa(_), PublicKey::Ec(Curve::P224, _)) => {
+            None
+        }
         (Scheme::Pkcs1(_), PublicKey::Rsa { modulus, exponent }) => {
             Some(rsa_key(modulus, exponent)?.verify(Pkcs1v15Sign::new::<D>(), &digest, signature).is_ok())
         }
@@ -145,46 +168,41 @@ where
             rsa_key(modulus, exponent)?.verify(Pss::<D>::new_with_salt(salt), &digest, signature).is_ok(),
         ),
         (Scheme::Ecdsa(_), PublicKey::Ec(curve, point)) => {
-            Some(ecdsa(curve, point, &digest, signature).is_some())
+            Some(ecdsa(*curve, point, &digest, signature).is_some())
         }
         _ => Some(false),
     }
 }
 
 fn rsa_key(modulus: &[u8], exponent: &[u8]) -> Option<rsa::PublicKey> {
-    let number = BoxedUint::from_be_slice_vartime;
-    let sane = (128..=1024).contains(&modulus.len()) && (1..=4).contains(&exponent.len());
-    sane.then(|| rsa::PublicKey::new(number(modulus), number(exponent)).ok())?
+    if !RSA_SIZES.contains(&modulus.len()) || !(1..=4).contains(&exponent.len()) {
+        return None;
+    }
+    rsa::PublicKey::new(BoxedUint::from_be_slice_vartime(modulus), BoxedUint::from_be_slice_vartime(exponent))
+        .ok()
 }
 
 fn ecdsa(curve: Curve, point: &[u8], digest: &[u8], signature: &[u8]) -> Option<()> {
-    let widen = |number: &[u8]| [&vec![0; curve.bytes().saturating_sub(number.len())], number].concat();
-    let mut numbers = Der(signature).enter(SEQUENCE)?;
-    let signature = [widen(numbers.take_unsigned()?), widen(numbers.take_unsigned()?)].concat();
-    // RustCrypto refuses a digest under half the curve's size, such as SHA-256 with P-521, unless it is padded.
-    let digest = if digest.len() < curve.bytes() { widen(digest) } else { digest.to_vec() };
+    // RustCrypto refuses a digest under half the curve's size, such as SHA-256 with P-521. Zeros in front
+    // keep its value, up to the curve's whole bytes: past those the library would drop the last bits.
+    let digest = [&vec![0; (curve.bits() / 8).saturating_sub(digest.len())], digest].concat();
+    macro_rules! verify_with {
+        ($library:ident) => {{
+            let key = $library::ecdsa::VerifyingKey::from_sec1_bytes(point).ok()?;
+            key.verify_prehash(&digest, &$library::ecdsa::Signature::from_der(signature).ok()?).ok()
+        }};
+    }
     match curve {
-        _ if signature.len() != 2 * curve.bytes() => None,
-        // Twice as fast in Wasm as RustCrypto's or ring's, and P-256 is the common curve.
-        Curve::P256 => crrl::p256::PublicKey::decode(point)?.verify_hash(&signature, &digest).then_some(()),
-        Curve::P384 => {
-            let signature = p384::ecdsa::Signature::from_slice(&signature).ok()?;
-            p384::ecdsa::VerifyingKey::from_sec1_bytes(point).ok()?.verify_prehash(&digest, &signature).ok()
-        }
-        Curve::P521 => {
-            let signature = p521::ecdsa::Signature::from_slice(&signature).ok()?;
-            // One byte short of the field, or the library would drop the digest's last seven bits.
-            p521::ecdsa::VerifyingKey::from_sec1_bytes(point)
-                .ok()?
-                .verify_prehash(digest.get(1..)?, &signature)
-                .ok()
-        }
+        Curve::P256 => verify_with!(p256),
+        Curve::P384 => verify_with!(p384),
+        Curve::P521 => verify_with!(p521),
         Curve::P224 => None,
     }
 }
 
-fn ed25519(child: &Certificate, key: PublicKey) -> Option<()> {
+fn ed25519(child: &Certificate, key: &PublicKey) -> Option<()> {
     let PublicKey::Ed25519(key) = key else { return None };
     let signature = ed25519_dalek::Signature::from_slice(child.signature()).ok()?;
-    ed25519_dalek::VerifyingKey::try_from(key).ok()?.verify_strict(child.signed_bytes(), &signature).ok()
+    let key = ed25519_dalek::VerifyingKey::try_from(key.as_slice()).ok()?;
+    key.verify_strict(child.signed_bytes(), &signature).ok()
 }

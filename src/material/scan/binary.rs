@@ -5,7 +5,7 @@ use wide::u8x16;
 use super::{Layer, Obstacle, Scanned, Scanner};
 use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
 use crate::material::lanes::{self, is, within};
-use crate::material::{Certificate, PrivateKey, from, until};
+use crate::material::{Certificate, PrivateKey, Summary, from, until};
 
 /// PKCS#12 bag types end in 1 for a key, 2 for an encrypted key, and 5 for a symmetric secret.
 const BAG: &[u8] = b"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x0c\x0a\x01";
@@ -85,21 +85,24 @@ impl Scanner<'_> {
             self.key(form, PrivateKey::parse(bytes))?;
             // PKCS#8 wraps the key once more, and that is not a second key.
             let mut inner = Der(body);
-            if inner.take(INTEGER).and(inner.take(SEQUENCE)).is_some()
+            if inner.take_ber(INTEGER).and(inner.take_ber(SEQUENCE)).is_some()
                 && let Some((_, key)) = inner.header(OCTET_STRING)
             {
                 return Ok(bytes.len() - key.len() + 1);
             }
         } else if let Some(whole) = whole.filter(|_| is_signed(Der(body))) {
-            self.spend(8_000 + 30 * whole)?;
-            self.found.certificates.extend(Certificate::summarise(bytes));
+            let der = until(bytes, whole);
+            self.spend(Certificate::cost_of_parsing(der))?;
+            if let Some(certificate) = Certificate::parse(der.to_vec()) {
+                self.found.certificates.push(Summary::of(self.value, certificate));
+            }
         }
         Ok(1)
     }
 }
 
 fn is_signed(mut body: Der) -> bool {
-    body.take(SEQUENCE).and(body.take(SEQUENCE)).is_some() && body.peek() == Some(der::BIT_STRING)
+    body.take_ber(SEQUENCE).and(body.take_ber(SEQUENCE)).is_some() && body.peek() == Some(der::BIT_STRING)
 }
 
 /// Judges by the first few elements, so that a key which is cut short is still found.
@@ -110,16 +113,16 @@ fn key_form(length: usize, mut body: Der) -> Option<&'static str> {
         let (size, rest) = body.header(tag)?;
         Some((size, length.checked_sub(available - rest.len())?.checked_sub(size)?))
     };
-    let Some(version) = body.take(INTEGER) else {
-        let mut algorithm = body.enter(SEQUENCE)?;
-        let oid = algorithm.take(OID)?;
+    let Some(version) = body.take_ber(INTEGER) else {
+        let mut algorithm = Der(body.take_ber(SEQUENCE)?);
+        let oid = algorithm.take_ber(OID)?;
         // A digest has this shape too, but without parameters; so has a trust store's PBMAC1.
         let encrypts = oid == JKS_PROTECTOR || oid != PBMAC1 && algorithm.peek() == Some(SEQUENCE);
         return (encrypts && matches!(next(body, OCTET_STRING)?, (32.., 0))).then_some("encrypted PKCS#8");
     };
     match (version, body.peek()?) {
         ([0..0x80], SEQUENCE) => {
-            body.enter(SEQUENCE)?.take(OID)?;
+            Der(body.take_ber(SEQUENCE)?).take_ber(OID)?;
             matches!(next(body, OCTET_STRING)?, (16.., _)).then_some("PKCS#8")
         }
         ([0 | 1], INTEGER) => {
@@ -128,7 +131,7 @@ fn key_form(length: usize, mut body: Der) -> Option<&'static str> {
         }
         ([1], OCTET_STRING) => {
             let (scalar, left) = next(body, OCTET_STRING)?;
-            let follows = body.take(OCTET_STRING).and(body.peek());
+            let follows = body.take_ber(OCTET_STRING).and(body.peek());
             ((20..=72).contains(&scalar) && (left == 0 || matches!(follows, None | Some(0xa0 | 0xa1))))
                 .then_some("SEC1")
         }
