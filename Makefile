@@ -1,95 +1,103 @@
+# docs/development.md describes the targets.
+
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+TOOLCHAIN := $(shell sed -n 's/^channel = "\(.*\)"/\1/p' rust-toolchain.toml)
 MODULE := annotated-policy.wasm
-SOURCES := Cargo.toml Cargo.lock build.rs .cargo/config.toml $(shell find src presets xtask -type f)
-E2E := --locked -p pki-contract-e2e
-TOOL_TESTS := cargo test $(E2E) --test tools -- --ignored --nocapture
+SOURCES := Cargo.toml Cargo.lock build.rs rust-toolchain.toml .cargo/config.toml policy-metadata.yml \
+	scripts/compile-module.sh xtask/src/bin/annotate.rs $(shell find src presets -type f)
 FUZZ_SECONDS ?= 600
 
-# ring makes RSA faster, and needs clang and llvm-ar to build for Wasm. Without them the module is pure Rust.
-RING ?= $(shell clang --print-targets 2>/dev/null | grep -q wasm32 && command -v llvm-ar >/dev/null && echo --features ring)
-# Memory that is there from the start costs nothing until it is touched, while growing costs a system call.
-LINK := -C link-arg=--initial-memory=4194304
+# Lints while it compiles. `cargo clippy` would go through every dependency a second time.
+CLIPPY := RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
+# Always the whole workspace: with fewer packages Cargo picks other features, and compiles dependencies again.
+CARGO_TEST := $(CLIPPY) cargo test --locked --workspace
+BIN := $(TARGET_DIR)/debug
 
-target = rustup target list --installed | grep -qx $(1) || rustup target add $(1)
+# Cargo picks its own number of jobs, whatever -j make has.
+unexport MAKEFLAGS MFLAGS
+SIDE_BY_SIDE = $(MAKE) --no-print-directory -j2
+
 need = for program in $(1); do command -v $$program >/dev/null || { echo "error: $@ needs $$program on PATH" >&2; exit 1; }; done
 
-.PHONY: run test lint test-module test-chart test-kwctl test-oci test-oci-roundtrip test-scope test-cluster \
-	test-install web test-web bench soak fuzz push generated
+.PHONY: toolchain runner workspace build run lint test test-rules test-module test-tools test-install web test-web \
+	deny bench soak fuzz push generated
+.DELETE_ON_ERROR:
 
-$(MODULE): $(SOURCES) policy-metadata.yml
-	@$(call target,wasm32-wasip1)
-	cargo rustc --locked --lib --crate-type cdylib --profile module --target wasm32-wasip1 $(RING) -- $(LINK)
+$(MODULE): $(SOURCES) | toolchain
+	scripts/compile-module.sh --crate-type cdylib
 	cargo run --locked --quiet -p xtask --bin annotate -- $(TARGET_DIR)/wasm32-wasip1/module/pki_contract.wasm policy-metadata.yml $@
 
-run: $(MODULE)
-	@cargo run $(E2E) --features wasm --bin run -- "$(REQUEST)" "$(SETTINGS)"
+toolchain:
+	@$(call need,rustup cc)
+	@rustc --version >/dev/null 2>&1 || rustup toolchain install $(TOOLCHAIN) --profile minimal --no-self-update
+	@rustup target list --installed | grep -qx wasm32-wasip1 || rustup target add wasm32-wasip1
+	@{ cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
 
-test: lint $(MODULE)
-	cargo test --locked -p pki-contract
-	cargo build --locked -p pki-contract-cli
-	cargo test $(E2E) --features wasm --tests
+runner: toolchain
+	cargo build --locked -p pki-contract-runner
 
-lint:
-	@cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
-	@$(call target,wasm32-wasip1)
+run:
+	@$(SIDE_BY_SIDE) -s $(MODULE) runner
+	@$(BIN)/run "$(REQUEST)" "$(SETTINGS)"
+
+workspace: toolchain
+	$(CLIPPY) cargo build --locked --workspace --lib --bins --tests
+
+build:
+	@$(SIDE_BY_SIDE) $(MODULE) workspace
+
+lint: build
 	cargo fmt --all --check
-	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --locked --workspace --all-targets --features xtask/web -- -D warnings
-	cargo clippy --locked --target wasm32-wasip1 $(RING) -- -D warnings
+	$(CLIPPY) scripts/compile-module.sh --crate-type rlib -- -C opt-level=0
 	@if command -v shellcheck >/dev/null; then shellcheck .ci/run scripts/*.sh; else echo "SKIPPED: shellcheck is not on PATH"; fi
 
+test: lint
+	$(CARGO_TEST) --no-fail-fast
+
+test-rules: toolchain
+	cargo test --locked -p pki-contract-e2e --test rules -- $(FILTER)
+
 test-module: $(MODULE)
-	cargo test $(E2E) --features wasm --test module
+	cargo test --locked -p pki-contract-e2e --test module -- $(FILTER)
 
-test-chart: $(MODULE)
-	@$(call need,helm)
-	$(TOOL_TESTS) chart::
+# Every test that needs another program, if that program is on PATH.
+test-tools: build
+	scripts/test-tools.sh env $(CARGO_TEST)
 
-test-kwctl: $(MODULE)
-	@$(call need,kwctl helm)
-	$(TOOL_TESTS) --test-threads 1 kwctl::
+# One file of e2e/tests/tools, as in `make test-chart`.
+test-%: e2e/tests/tools/%.rs build
+	$(CARGO_TEST) --test tools -- --ignored --nocapture $*::
 
-test-oci-roundtrip: $(MODULE)
-	@$(call need,docker-registry oras)
-	$(TOOL_TESTS) oci::the_same_bytes
-
-test-oci: $(MODULE)
-	@$(call need,docker-registry oras kwctl)
-	$(TOOL_TESTS) oci::
-
-test-scope: $(MODULE)
-	@$(call need,etcd kube-apiserver kubectl helm)
-	$(TOOL_TESTS) cluster::scope
-
-test-cluster: $(MODULE)
-	@$(call need,etcd kube-apiserver kubectl helm policy-server)
-	$(TOOL_TESTS) --test-threads 1 cluster::
-
-test-install:
+test-install: toolchain
 	scripts/test-install.sh
 
-web:
+web: toolchain
 	$(MAKE) -C web
 
-test-web:
+test-web: toolchain
 	$(MAKE) -C web test
 
-bench: $(MODULE)
-	cargo run $(E2E) --features wasm --bin bench
-	cargo build --locked --release -p pki-contract-cli
-	cargo run $(E2E) --bin bench-cli -- $(TARGET_DIR)/release/pki-contract
+deny:
+	@$(call need,cargo-deny)
+	cargo deny --locked check licenses bans sources
 
-soak: $(MODULE)
+# `make bench PARTS="latency cli"` runs only those parts.
+bench: build
+	$(if $(filter cli,$(or $(PARTS),cli)),cargo build --locked --release -p pki-contract-cli)
+	$(BIN)/bench $(PARTS)
+
+soak: build
 	@$(call need,policy-server)
-	cargo run $(E2E) --bin soak
+	$(BIN)/soak
 
 # Sanitizers need a nightly toolchain. Debug assertions catch overflow instead.
-fuzz:
-	@command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz
-	cargo run $(E2E) --bin seed -- fuzz/corpus
+fuzz: workspace
+	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+	$(BIN)/seed fuzz/corpus
 	for target in detector pem validate; do \
-		cargo fuzz run --sanitizer none --debug-assertions $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=16384 || exit 1; \
+		cargo fuzz run --features libfuzzer --sanitizer none --debug-assertions $$target -- \
+			-max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=16384 || exit 1; \
 	done
 
 push: $(MODULE)

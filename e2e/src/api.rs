@@ -40,6 +40,7 @@ impl Api {
     pub(crate) fn new(url: &str, token: &str) -> Self {
         let roots = RootCerts::new_with_certs(&[Certificate::from_der(&CA.crt_der).to_owned()]);
         // ureq's own choice, aws-lc, takes a minute to compile.
+        #[allow(deprecated, reason = "ring lacks post-quantum algorithms, which loopback does not need")]
         let ring = rustls::crypto::ring::default_provider().into();
         let tls = TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ring).build();
         let config = Agent::config_builder().tls_config(tls).proxy(None).http_status_as_error(false);

@@ -64,7 +64,6 @@ impl Write {
     }
 
     /// Asks the built module.
-    #[cfg(feature = "wasm")]
     pub fn in_wasm(self) -> Self {
         Self { validate: crate::wasm::validate, ..self }
     }

@@ -1,7 +1,7 @@
 //! Whatever the input: under 1.5 billion instructions and 64 MiB.
 
 use pki_contract_e2e::workloads::{anchor, passwords, roots};
-use pki_contract_e2e::{host, metered};
+use pki_contract_e2e::{host, wasm};
 
 use crate::prelude::*;
 
@@ -10,7 +10,7 @@ const MIB: usize = 1 << 20;
 const LARGEST: usize = 6 * MIB - 16_384;
 
 fn bounded(name: &str, write: &Write) -> String {
-    let cost = metered::validate(&host::payload(&write.request, &write.settings));
+    let cost = wasm::metered(&write.request, &write.settings, &write.cluster);
     println!("{name}: {} million instructions, {} MiB", cost.instructions / 1_000_000, cost.memory / MIB);
     assert!(cost.instructions < 1_500_000_000 && cost.memory <= 64 * MIB, "{name} is over the limit");
     host::outcome(&cost.response)
@@ -179,7 +179,7 @@ fn long_lists_in_a_spec_are_bounded() {
 fn the_labeller_verifies_no_signature() {
     let write = create(tls("nats-a-tls", &LEAF).field("ca.crt", &CA.crt));
     let [labeller, gate] = ["mutate", "validate"]
-        .map(|phase| metered::validate(&host::payload(&write.request, &json!({"phase": phase}))));
+        .map(|phase| wasm::metered(&write.request, &json!({"phase": phase}), &write.cluster));
     assert!(
         labeller.instructions * 10 < gate.instructions,
         "{} beside {}",

@@ -1,5 +1,6 @@
-//! The built module, through the crates that Kubewarden uses.
+//! The built module. The rules themselves are tested natively, in `tests/rules`.
 
+mod host_calls;
 mod limits;
 mod parity;
 

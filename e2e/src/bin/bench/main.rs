@@ -6,11 +6,12 @@ use std::error::Error;
 
 use pki_contract_e2e::objects::{Edit, request, secret};
 use pki_contract_e2e::workloads::{anchor, passwords, roots, typical};
-use pki_contract_e2e::{host, metered};
+use pki_contract_e2e::{host, wasm};
 use serde_json::{Map, Value, json};
 
-fn cost(object: &Value, settings: Value, phase: &str) -> metered::Cost {
-    let cost = metered::validate(&host::payload(&request(object, None), &settings.with("/phase", phase)));
+fn cost(object: &Value, settings: Value, phase: &str) -> pki_contract_runner::Call {
+    let cost =
+        wasm::metered(&request(object, None), &settings.with("/phase", phase), &host::Cluster::default());
     assert_eq!(host::outcome(&cost.response), "admit", "a denial may be cheaper than the work");
     cost
 }

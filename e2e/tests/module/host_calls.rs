@@ -1,0 +1,59 @@
+//! What only the module does: speak waPC, and look objects up through Kubewarden's host calls.
+
+use pki_contract_e2e::host::Cluster;
+use pki_contract_e2e::wasm;
+
+use crate::prelude::*;
+
+#[test]
+fn the_protocol_is_v1() {
+    assert_eq!(wasm::call("protocol_version", b"", &Cluster::default()).response, "v1");
+}
+
+#[test]
+fn a_payload_that_cannot_be_read_is_refused_and_not_quoted() {
+    for payload in [&b"hunter2"[..], b"\xff", b"", br#"{"request":"hunter2"}"#] {
+        let response = wasm::call("validate", payload, &Cluster::default()).response;
+        assert!(response["code"] == 400 && !response.to_string().contains("hunter2"), "{response}");
+    }
+}
+
+fn leaf() -> Write {
+    let entry = "{role: leaf, match: {names: ['vault-*-tls']}, signedBy: 'vault-*-ca'}";
+    let settings = format!("{{presets: [], engines: [{{name: vault, secrets: [{entry}]}}]}}");
+    create(tls("vault-a-tls", &LEAF)).under(&settings).in_wasm()
+}
+
+#[test]
+fn an_object_is_found_missing_or_forbidden() {
+    let (signer, other) = (tls("vault-a-ca", &CA), tls("vault-a-ca", &OTHER_CA));
+    table! {
+        "the signer": leaf().beside(&[&signer]) => "admit";
+        "another CA": leaf().beside(&[&other]) => "deny wrong-signer";
+        "another CA only in the host's cache": leaf().beside(&[&signer]).cached(&[&other]) => "admit";
+        "no RBAC": leaf().forbidden() => "warn lookup-failed";
+    }
+    // The host words a missing object and a failure alike, as errors.
+    let missing = leaf().beside(&[]);
+    let natively = Write { validate: pki_contract_e2e::native::validate, ..missing.clone() };
+    assert_eq!(missing.says(), natively.says());
+}
+
+#[test]
+fn a_list_is_asked_for_with_nothing_from_the_request() {
+    let spec = "{application: {kind: Postgres}, secrets: {include: [{resourceNames: ['postgres-{{ .name }}-user']}]}}";
+    let definition =
+        object("cozystack.io/v1alpha1", "ApplicationDefinition", "pg").within("").with("/spec", yaml(spec));
+    let shown = |name| {
+        let object = secret(name, &[])
+            .exposed()
+            .label("apps.cozystack.io/application.kind", "Postgres")
+            .label("apps.cozystack.io/application.name", "a");
+        create(object).beside(&[&definition]).in_wasm()
+    };
+    assert_eq!(shown("postgres-a-user").outcome(), "admit");
+    let stale = shown("postgres-a-other");
+    assert_eq!(stale.outcome(), "warn stale-exposure");
+    let first = stale.cluster.queries.lock().unwrap()[0].to_string().to_lowercase();
+    assert!(first.contains("applicationdefinition") && !first.contains("postgres"), "{first}");
+}
