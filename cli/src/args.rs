@@ -9,8 +9,9 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use crate::console::Console;
-use crate::files;
+use crate::files::{self, Excluded, Visitor};
 use crate::output::count;
+use crate::remarks;
 
 #[derive(Args)]
 pub struct Settings {
@@ -23,25 +24,43 @@ impl Settings {
     pub fn policy(&self) -> io::Result<Policy> {
         let Some(path) = &self.settings else { return Policy::new(b"").map_err(io::Error::other) };
         let policy =
-            std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| Policy::new(&bytes));
+            files::read_file(path).map_err(|error| error.to_string()).and_then(|bytes| Policy::new(&bytes));
         policy.map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
     }
 }
 
 #[derive(Args)]
 pub struct Input {
-    /// The namespace of objects that name none [default: default]
-    #[arg(short, long, value_name = "NS", value_parser = object_name)]
-    namespace: Option<String>,
     /// Files, folders, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// The namespace of objects that name none [default: default]
+    #[arg(short, long, value_name = "NS", value_parser = object_name)]
+    namespace: Option<String>,
+    /// Leave out paths that match, as a line of .gitignore would; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Accept a file or standard input that holds no Kubernetes object
+    #[arg(long)]
+    allow_empty: bool,
 }
 
 impl Input {
-    /// Reports what it could not read, which makes the exit status 2, and gives the rest.
+    /// Reports what it could not read, which makes the exit status 2, and what it passed over.
     pub fn read(&self, console: &mut Console) -> io::Result<Manifests> {
-        let manifests = files::read(&self.paths, self.namespace.as_deref().unwrap_or("default"), console);
+        let manifests = self.read_visiting(console, None)?;
+        for line in remarks::passed_over(&manifests.passed_over) {
+            console.note(format_args!("passed over {line}"));
+        }
+        Ok(manifests)
+    }
+
+    /// As `read`, for a command that has its own summary of what was passed over.
+    pub fn read_visiting(&self, console: &mut Console, visitor: Option<Visitor>) -> io::Result<Manifests> {
+        let mut manifests = Manifests::new(self.namespace.as_deref().unwrap_or("default"));
+        manifests.allow_empty = self.allow_empty;
+        files::read(&self.paths, &Excluded::new(&self.exclude)?, &mut manifests, visitor);
+        remarks::unreadable(console, &manifests.unreadable);
         let homeless = manifests.without_namespace();
         if homeless > 0 && self.namespace.is_none() {
             console.note(format_args!(

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use pki_contract_offline::Manifests;
 
 use crate::args::{now, object_name};
 use crate::console::{Console, Status};
-use crate::files;
+use crate::files::{self, Excluded};
 use crate::output::BOLD;
+use crate::remarks;
 
 /// Turn a key-bearing CA Secret into the key-free RELEASE.tenant-ca
 #[derive(Args)]
@@ -28,7 +30,9 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let manifests = files::read(&[self.path], "default", console);
+        let mut manifests = Manifests::new("default");
+        files::read(&[self.path], &Excluded::new(&[])?, &mut manifests, None);
+        remarks::unreadable(console, &manifests.unreadable);
         if !manifests.unreadable.is_empty() {
             return Err(io::Error::other("nothing was extracted"));
         }

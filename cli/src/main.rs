@@ -9,12 +9,14 @@ mod extract;
 mod files;
 mod output;
 mod reach;
+mod remarks;
 mod survey;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use console::Console;
 
@@ -34,6 +36,11 @@ enum Command {
     Extract(extract::Extract),
     Contract(contract::Contract),
     Explain(explain::Explain),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(pki-contract completions bash)")]
+    Completions {
+        shell: Shell,
+    },
 }
 
 fn run(command: Command, console: &mut Console) -> io::Result<()> {
@@ -44,6 +51,12 @@ fn run(command: Command, console: &mut Console) -> io::Result<()> {
         Command::Extract(command) => command.run(console),
         Command::Contract(command) => command.run(console),
         Command::Explain(command) => command.run(console),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write, so it gets a buffer.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "pki-contract", &mut script);
+            console.write_all(&script)
+        }
     }?;
     console.flush()
 }

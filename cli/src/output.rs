@@ -1,8 +1,10 @@
 //! Pieces of output that several commands share.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anstyle::Style;
+use indicatif::ProgressBar;
 use pki_contract_offline::{Place, printable};
 use serde::Serialize;
 
@@ -30,6 +32,15 @@ pub fn location(file: &str, line: usize) -> String {
 pub fn heading(out: &mut impl Write, place: &Place) -> io::Result<()> {
     let (name, location) = (printable(&full_name(place)), printable(&location(&place.file, place.line)));
     writeln!(out, "{BOLD}{} {name}{BOLD:#} ({location})", place.kind)
+}
+
+/// Shows on standard error, if that is a terminal.
+pub fn spinner() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner();
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
 }
 
 /// Streams the value as indented JSON.

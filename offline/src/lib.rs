@@ -9,15 +9,13 @@ mod inventory;
 pub mod reach;
 pub mod survey;
 
-use input::{self as manifests, yaml};
+use input as manifests;
 
 pub use check::{Checked, Reported};
 pub use explain::{ContractRow, Explanation};
 pub use input::text::decode;
 pub use input::{Document, Manifests, Object, Place, Unreadable};
 pub use inventory::{Holding, mermaid};
-
-use serde_json::value::RawValue;
 
 use pki_contract::internals::contract::Contract;
 use pki_contract::internals::contract::schema::Rule;
@@ -29,17 +27,7 @@ pub struct Policy(pub(crate) Contract);
 impl Policy {
     /// Reads a settings file in YAML or JSON. An empty one gives the defaults.
     pub fn new(settings: &[u8]) -> Result<Self, String> {
-        let text = decode(settings).ok_or("is not text")?;
-        let json = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
-            Ok(_) => text,
-            Err(_) => yaml::to_json(&text).map_err(|(line, problem)| format!("line {line}: {problem}"))?,
-        };
-        let documents = serde_json::Deserializer::from_str(&json).into_iter::<&RawValue>();
-        let mut documents = documents.map_while(Result::ok).map(RawValue::get).filter(|json| *json != "null");
-        match (documents.next(), documents.next()) {
-            (first, None) => Contract::from_json(first.unwrap_or("{}")).map(Self),
-            _ => Err("has several documents; put all settings in one".into()),
-        }
+        Contract::from_json(&input::single_document(settings)?).map(Self)
     }
 }
 

@@ -1,22 +1,39 @@
 //! Files to Kubernetes objects.
 
+mod identity;
+pub(crate) mod json;
 mod object;
+mod passed_over;
 mod reader;
+mod sops;
 pub(crate) mod text;
-pub(crate) mod yaml;
+mod yaml;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use object::{Document, Object, Place};
+pub use passed_over::{PassedOver, Reason};
+use reader::{Found, Source};
+use yaml::Allowance;
+
+const NOT_TEXT: &str = "is not text; give YAML or JSON, saved as UTF-8";
+
+/// A line of one document, and a cause that quotes nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Broken {
+    pub line: usize,
+    pub problem: &'static str,
+}
 
 /// A part of a file that could not be read. It quotes nothing.
 #[derive(Debug, Serialize)]
 pub struct Unreadable {
     pub file: String,
-    /// 0 where the file could not be opened.
+    /// 0 where it concerns the whole file.
     pub line: usize,
     pub problem: String,
 }
@@ -30,10 +47,15 @@ pub struct Manifests {
     /// Those of `objects` whose kind is in the core's table.
     pub documents: Vec<Document>,
     pub unreadable: Vec<Unreadable>,
+    pub passed_over: Vec<PassedOver>,
+    /// A file with no Kubernetes object is no error.
+    pub allow_empty: bool,
     /// The objects were listed from a cluster, so one that is absent does not exist.
     pub is_whole_cluster: bool,
     /// Each as its group and its name.
     kinds: BTreeSet<(String, String)>,
+    /// What aliases have copied beyond their documents' own allowance.
+    reserve_spent: usize,
 }
 
 impl Manifests {
@@ -65,27 +87,100 @@ impl Manifests {
             .count()
     }
 
-    /// Adds a file of YAML or JSON. A broken document is noted, and the others are still read.
+    /// Adds a file of YAML or JSON that the user named. A broken document is noted, and the others are
+    /// still read. A file with no object is noted too: it is what a failed `helm template` leaves.
     pub fn read(&mut self, file: &str, bytes: Vec<u8>) {
-        let Some(text) = text::decode(&bytes) else {
-            let problem = "is not text; give YAML or JSON".into();
-            return self.unreadable.push(Unreadable { file: file.into(), line: 1, problem });
+        let errors_before = self.unreadable.len();
+        let passed_over_before = self.passed_over.len();
+        if self.read_documents(file, bytes) || self.allow_empty || self.unreadable.len() > errors_before {
+            return;
+        }
+        let problem = if self.passed_over.len() > passed_over_before {
+            "holds no Kubernetes object; if it is kubectl's table, add `-o yaml`"
+        } else {
+            "is empty; did the command that wrote it fail? If that is intended, pass --allow-empty"
         };
-        drop(bytes);
-        for found in reader::read(&Arc::from(file), &text, &self.namespace) {
-            self.unreadable.extend(found.unreadable);
-            for object in found.objects {
-                self.add(object);
-            }
+        self.passed_over.truncate(passed_over_before);
+        self.unreadable.push(Unreadable { file: file.into(), line: 0, problem: problem.into() });
+    }
+
+    /// Adds a file that was found in a folder, and so need not hold an object.
+    pub fn read_found(&mut self, file: &str, bytes: Vec<u8>) {
+        let passed_over_before = self.passed_over.len();
+        if !self.read_documents(file, bytes) && self.passed_over.len() > passed_over_before {
+            // A file of other data counts once, however many items it has.
+            self.passed_over.truncate(passed_over_before);
+            self.pass_over(file, Reason::NotAnObject);
         }
     }
 
-    fn add(&mut self, object: Object) {
-        let object = Arc::new(object);
-        self.kinds.insert((object.group().to_owned(), object.place.kind.clone()));
-        if let Some(kind) = object.kind {
-            self.documents.push(Document { kind, object: object.clone() });
+    /// Counts a whole file or folder as not read.
+    pub fn pass_over(&mut self, file: &str, reason: Reason) {
+        self.passed_over.push(PassedOver { reason, file: file.into(), line: 0 });
+    }
+
+    /// Says whether the file has anything of Kubernetes.
+    fn read_documents(&mut self, file: &str, bytes: Vec<u8>) -> bool {
+        let Some(text) = text::decode(&bytes) else {
+            self.unreadable.push(Unreadable { file: file.into(), line: 1, problem: NOT_TEXT.into() });
+            return false;
+        };
+        drop(bytes);
+        let (file, namespace) = (Arc::from(file), self.namespace.clone());
+        let source = Source { file: &file, namespace: &namespace };
+        let parts = text::split(&text);
+        let within_own_allowance = |part: &text::Part| {
+            let mut allowance = Allowance::of(part.text);
+            let found = reader::read(source, part, &mut allowance);
+            (!allowance.is_exceeded).then_some(found)
+        };
+        let results: Vec<Option<Found>> = parts.par_iter().map(within_own_allowance).collect();
+
+        let mut is_kubernetes = false;
+        for (part, found) in parts.iter().zip(results) {
+            // The reserve is spent in the order of the input, so that the result does not depend on threads.
+            let found = found.unwrap_or_else(|| {
+                let mut allowance = Allowance::with_reserve(part.text, self.reserve_spent);
+                let found = reader::read(source, part, &mut allowance);
+                self.reserve_spent = allowance.reserve_spent();
+                found
+            });
+            is_kubernetes |= found.is_kubernetes;
+            self.add(found);
         }
-        self.objects.push(object);
+        is_kubernetes
+    }
+
+    /// Says that the input has this kind, even if it has no object of it.
+    pub fn add_kind(&mut self, group: &str, kind: &str) {
+        self.kinds.insert((group.to_owned(), kind.to_owned()));
+    }
+
+    fn add(&mut self, found: Found) {
+        self.unreadable.extend(found.unreadable);
+        self.passed_over.extend(found.passed_over);
+        for object in found.objects.into_iter().map(Arc::new) {
+            self.add_kind(object.group(), &object.place.kind);
+            if let Some(kind) = object.kind {
+                self.documents.push(Document { kind, object: object.clone() });
+            }
+            self.objects.push(object);
+        }
+    }
+}
+
+/// A file of YAML or JSON with one document, such as settings, as JSON. An empty one gives `{}`.
+pub fn single_document(bytes: &[u8]) -> Result<String, String> {
+    let text = text::decode(bytes).ok_or(NOT_TEXT)?;
+    let json = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+        Ok(_) => text,
+        Err(_) => yaml::to_json(&text, &mut Allowance::with_reserve(&text, 0))
+            .map_err(|Broken { line, problem }| format!("line {line}: {problem}"))?,
+    };
+    let mut documents =
+        json::values(&json).0.into_iter().map(|value| value.get()).filter(|json| *json != "null");
+    match (documents.next(), documents.next()) {
+        (first, None) => Ok(first.unwrap_or("{}").into()),
+        _ => Err("has several documents; put all settings in one".into()),
     }
 }

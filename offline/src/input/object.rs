@@ -7,6 +7,8 @@ use pki_contract::internals::resource::Kind;
 use pki_contract::internals::verdict::Write;
 use serde::Serialize;
 
+use super::identity::group_of;
+
 /// Which object, and where it starts.
 #[derive(Clone, Debug, Serialize)]
 pub struct Place {
@@ -14,6 +16,7 @@ pub struct Place {
     pub kind: String,
     /// Empty for an object of the whole cluster.
     pub namespace: String,
+    /// `(invalid name)` if Kubernetes would refuse it, since a typo can put a secret value there.
     pub name: String,
     #[serde(serialize_with = "as_str")]
     pub file: Arc<str>,
@@ -31,9 +34,13 @@ pub struct Object {
     pub api_version: String,
     /// The kind's row in the core's table, if it has one.
     pub kind: Option<Kind>,
-    /// Each value stands on the line that it has in the file, counted from `place.line`.
+    /// Each value stands on the line that it has in the file, counted from `json_line`.
     pub json: String,
     pub names_namespace: bool,
+    /// The data keys whose values SOPS has encrypted. In `json` those are empty.
+    pub encrypted_keys: Vec<String>,
+    /// The line on which `json` starts. In an admission request that is after `place.line`.
+    pub(super) json_line: usize,
     /// The stored object and the writer, where the object comes from an admission request.
     pub(super) old: Option<String>,
     pub(super) user: String,
@@ -48,10 +55,6 @@ impl Object {
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.place.kind == kind && self.group() == group
     }
-}
-
-pub(super) fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 /// An object of a kind in the core's table, which the core can therefore judge.

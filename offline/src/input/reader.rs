@@ -1,212 +1,262 @@
-//! The objects in a file: alone, in Lists, in admission requests and in watch events.
+//! The objects in a document: alone, in Lists, in admission requests and in watch events.
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
+use pki_contract::internals::resource::Kind;
 use serde_json::value::RawValue;
 
-use super::text::{newlines, split, values};
-use super::{Object, Place, Unreadable, yaml};
-use pki_contract::internals::resource::Kind;
-use pki_contract::internals::resource::json::Members;
+use super::json::{self, Map};
+use super::text::{LineCounter, Part};
+use super::yaml::{self, Allowance};
+use super::{Broken, Object, PassedOver, Place, Reason, Unreadable, identity, sops};
 
 /// Lists within Lists are rare, and each level is read once more.
 const DEEPEST_LIST: usize = 8;
+
+/// Where the text comes from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub file: &'a Arc<str>,
+    /// For objects that name none.
+    pub namespace: &'a str,
+}
 
 #[derive(Default)]
 pub struct Found {
     pub objects: Vec<Object>,
     pub unreadable: Vec<Unreadable>,
+    pub passed_over: Vec<PassedOver>,
+    /// It has something of Kubernetes, if only an empty List.
+    pub is_kubernetes: bool,
 }
 
-pub fn read(file: &Arc<str>, text: &str, namespace: &str) -> Vec<Found> {
-    let read = |(line, part)| Reader { found: Found::default(), namespace, file, line, rest: "" }.read(part);
-    split(text).into_par_iter().map(read).collect()
+/// Reads a stream of JSON as that, since YAML has no such streams, and all else as YAML.
+pub fn read(source: Source, part: &Part, allowance: &mut Allowance) -> Found {
+    let starts_as_json = part.text.trim_start().starts_with(['{', '[']);
+    let (values, errors) = if starts_as_json { json::values(part.text) } else { Default::default() };
+    if starts_as_json && errors.is_empty() {
+        return Reader::new(source, part.text, part.first_line).read(&values, &[]);
+    }
+    match yaml::to_json(part.text, allowance) {
+        Ok(json) => {
+            let (values, errors) = json::values(&json);
+            Reader::new(source, &json, part.first_line).read(&values, &errors)
+        }
+        Err(_) if starts_as_json && !allowance.is_exceeded => {
+            Reader::new(source, part.text, part.first_line).read(&values, &errors)
+        }
+        Err(error) => Reader::new(source, part.text, part.first_line).read(&[], &[error]),
+    }
 }
 
-/// A JSON object's members. Other kinds may have anything under any name, so nothing is demanded.
-#[derive(Default)]
-struct Lenient<'a>(Vec<(pki_contract::internals::resource::Str<'a>, &'a RawValue)>);
-
-impl<'a> Lenient<'a> {
-    fn new(raw: Option<&'a RawValue>) -> Self {
-        raw.and_then(|raw| serde_json::from_str::<Members<_>>(raw.get()).ok())
-            .map(|members| Self(members.0))
-            .unwrap_or_default()
-    }
-
-    fn raw(&self, name: &str) -> Option<&'a RawValue> {
-        self.0
-            .iter()
-            .rfind(|(known, _)| &**known == name)
-            .map(|(_, raw)| *raw)
-            .filter(|raw| raw.get() != "null")
-    }
-
-    fn text(&self, name: &str) -> Option<String> {
-        serde_json::from_str(self.raw(name)?.get()).ok().filter(|text: &String| !text.is_empty())
-    }
-
-    fn has_any(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.raw(name).is_some())
-    }
-
-    /// One of these parts alone is common in other files, such as a chart's values.
-    fn resembles_a_manifest(&self) -> bool {
-        let parts: [&[&str]; 3] = [&["apiVersion"], &["metadata"], &["data", "stringData"]];
-        parts.into_iter().filter(|names| self.has_any(names)).count() >= 2
-    }
+/// An `apiVersion` and a `kind`. The items of a `SecretList` have none of their own.
+#[derive(Clone, Copy, Default)]
+struct Type<'a> {
+    api_version: Option<&'a str>,
+    kind: Option<&'a str>,
 }
 
 struct Reader<'a> {
+    source: Source<'a>,
     found: Found,
-    namespace: &'a str,
-    file: &'a Arc<str>,
-    /// The line on which `rest` starts.
+    lines: LineCounter<'a>,
+    first_line: usize,
+    /// The line of the value that is being read.
     line: usize,
-    rest: &'a str,
 }
 
-impl Reader<'_> {
-    fn read(self, part: &str) -> Found {
-        let looks_like_json = part.trim_start().starts_with(['{', '[']);
-        let (mut json, (mut found, mut broken)) =
-            (part, if looks_like_json { values(part) } else { Default::default() });
-        let converted = (!looks_like_json || !broken.is_empty()).then(|| yaml::to_json(part));
-        match &converted {
-            Some(Ok(converted)) => (json, (found, broken)) = (converted, values(converted)),
-            Some(Err(error)) if broken.is_empty() => broken.push(*error),
-            _ => {}
-        }
-        let first_line = self.line;
-        let mut reader = Reader { rest: json, ..self };
-        found.into_iter().for_each(|value| reader.value(value, (None, None), 0));
-        for (line, problem) in broken {
-            reader.unreadable(first_line + line.saturating_sub(1), problem);
-        }
-        reader.found
+impl<'a> Reader<'a> {
+    fn new(source: Source<'a>, json: &'a str, first_line: usize) -> Self {
+        let lines = LineCounter::new(json, first_line);
+        Self { source, found: Found::default(), lines, first_line, line: first_line }
     }
 
-    fn unreadable(&mut self, line: usize, problem: &'static str) {
-        self.found.unreadable.push(Unreadable { file: self.file.to_string(), line, problem: problem.into() });
-    }
-
-    fn advance_to(&mut self, value: &RawValue) {
-        let offset = value.get().as_ptr().addr().wrapping_sub(self.rest.as_ptr().addr());
-        if let Some((passed, rest)) = self.rest.split_at_checked(offset) {
-            (self.line, self.rest) = (self.line + newlines(passed), rest);
+    fn read(mut self, values: &[&RawValue], errors: &[Broken]) -> Found {
+        for value in values {
+            self.value(value, Type::default(), 0);
         }
+        for error in errors {
+            self.line = self.first_line + error.line.saturating_sub(1);
+            self.unreadable(error.problem);
+        }
+        self.found
     }
 
-    /// The items of a `SecretList` inherit its version and kind.
-    fn value(&mut self, value: &RawValue, inherited: (Option<&str>, Option<&str>), depth: usize) {
-        self.advance_to(value);
-        let object = Lenient::new(Some(value));
-        let (version, kind) = (object.text("apiVersion"), object.text("kind"));
-        let (version, kind) = (version.as_deref().or(inherited.0), kind.as_deref().or(inherited.1));
-        let items = if value.get().starts_with('[') {
-            Some(value)
-        } else {
-            object.raw("items").filter(|_| kind.is_none_or(|kind| kind.ends_with("List")))
-        };
+    fn unreadable(&mut self, problem: &str) {
+        let file = self.source.file.to_string();
+        self.found.unreadable.push(Unreadable { file, line: self.line, problem: problem.into() });
+    }
+
+    fn pass_over(&mut self, reason: Reason) {
+        self.found.passed_over.push(PassedOver { reason, file: self.source.file.clone(), line: self.line });
+    }
+
+    fn value(&mut self, value: &RawValue, inherited: Type, depth: usize) {
+        let json = value.get();
+        self.line = self.lines.of(json);
         if depth > DEEPEST_LIST {
-            return self.unreadable(self.line, "has Lists nested too deeply");
+            self.unreadable("has Lists nested too deeply");
+        } else if let Some(map) = Map::parse(json) {
+            self.map(json, &map, inherited, depth);
+        } else if let Some(items) = json::items(json) {
+            // `jq .items` prints this for an empty List.
+            self.found.is_kubernetes |= items.is_empty();
+            self.items(&items, Type::default(), depth);
+        } else if json.contains("apiVersion") {
+            self.unreadable("has an object inside plain text; remove any prompt or quotes around it");
+        } else if json != "null" {
+            self.pass_over(Reason::NotAnObject);
         }
-        if let Some(items) = items.and_then(|items| serde_json::from_str::<Vec<&RawValue>>(items.get()).ok())
-        {
-            let kind = kind.and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
-            return items
-                .into_iter()
-                .for_each(|item| self.value(item, (version.filter(|_| kind.is_some()), kind), depth + 1));
+    }
+
+    fn items(&mut self, items: &[&RawValue], inherited: Type, depth: usize) {
+        for item in items {
+            self.value(item, inherited, depth + 1);
         }
-        let request = Lenient::new(object.raw("request"));
-        match (kind, object.raw("object")) {
-            (Some("AdmissionReview") | None, _) if request.raw("object").is_some() => self.review(&request),
-            (Some("List" | "SecretList"), _) if items.is_some() => {
-                self.unreadable(self.line, "has a List whose items are not a list; is a `- ` missing?");
+    }
+
+    fn map(&mut self, json: &str, map: &Map, inherited: Type, depth: usize) {
+        if sops::is_sops(map) && sops::hides_identity(map) {
+            self.found.is_kubernetes = true;
+            return self.pass_over(Reason::Sops);
+        }
+        let (api_version, kind) = (map.text("apiVersion"), map.text("kind"));
+        let api_version = api_version.as_deref().or(inherited.api_version);
+        let kind = kind.as_deref().or(inherited.kind);
+        let items = map.value("items").and_then(|items| json::items(items.get()));
+        let request = map.map("request");
+        match (kind, items) {
+            (_, Some(items)) => self.list(json, map, Type { api_version, kind }, &items, depth),
+            (Some("List" | "SecretList"), None) => {
+                self.found.is_kubernetes = true;
+                // Go prints an empty list as null.
+                if map.member("items").is_none_or(|items| items.value.get() != "null") {
+                    self.unreadable("has a List whose items are not a list; is `items:` or a `- ` missing?");
+                }
             }
-            (Some(kind), _) => drop(self.object(value, &object, version, kind, None)),
+            (Some("AdmissionReview") | None, _) if request.has("object") || request.has("operation") => {
+                self.review(&request);
+            }
+            (Some(kind), _) => {
+                let object = self.object(json, map, api_version, kind, None);
+                self.found.objects.extend(object);
+            }
+            (None, _) => self.map_without_kind(map, depth),
+        }
+    }
+
+    /// kubectl takes whatever has `items` for a List.
+    fn list(&mut self, json: &str, map: &Map, own: Type, items: &[&RawValue], depth: usize) {
+        let mut inherited = Type::default();
+        if let Some(kind) = own.kind {
+            self.found.is_kubernetes |= own.api_version.is_some() || kind == "List";
+            match kind.strip_suffix("List") {
+                Some("") => {}
+                Some(item_kind) => inherited = Type { kind: Some(item_kind), ..own },
+                // A stray `items` must not hide the rest of a Secret.
+                None if map.map("metadata").has("name") || map.has("data") || map.has("stringData") => {
+                    let object = self.object(json, map, own.api_version, kind, None);
+                    self.found.objects.extend(object);
+                }
+                None => {}
+            }
+        }
+        self.items(items, inherited, depth);
+    }
+
+    fn map_without_kind(&mut self, map: &Map, depth: usize) {
+        // One of these alone is common in other files, such as a chart's values.
+        let signs = [map.has("apiVersion"), map.has("metadata"), map.has("data") || map.has("stringData")];
+        match map.value("object") {
             // kwctl takes a request without its review.
-            (None, Some(_)) if object.has_any(&["kind", "operation"]) => self.review(&object),
-            (None, Some(watched)) if object.has_any(&["type"]) => {
-                self.value(watched, (None, None), depth + 1)
-            }
+            Some(_) if map.has("kind") || map.has("operation") => self.review(map),
+            Some(watched) if map.has("type") => self.value(watched, Type::default(), depth + 1),
             // A file cut short loses `kind`, which kubectl prints after `data` and `items`.
-            (None, _) if object.resembles_a_manifest() => {
-                self.unreadable(self.line, "has an object with no kind; is the file cut short?");
+            _ if signs.iter().filter(|sign| **sign).count() >= 2 => {
+                self.unreadable("has an object with no kind; is the file cut short?");
             }
-            (None, _) => {}
+            _ => self.pass_over(Reason::NotAnObject),
         }
     }
 
     /// As in the module, the request says what kind its object is.
-    fn review(&mut self, request: &Lenient) {
-        let Some(raw) = request.raw("object").filter(|_| request.text("subResource").is_none()) else {
-            return;
+    fn review(&mut self, request: &Map) {
+        self.found.is_kubernetes = true;
+        let Some(json) = request.value("object").filter(|_| request.text("subResource").is_none()) else {
+            return self.pass_over(Reason::NotAnObject);
         };
-        let (object, stated) = (Lenient::new(Some(raw)), Lenient::new(request.raw("kind")));
-        let (version, kind) = match (stated.text("kind"), object.text("kind")) {
-            (Some(kind), _) => (Some(stated.text("group").unwrap_or_default() + "/"), kind),
-            (None, Some(kind)) => (object.text("apiVersion"), kind),
-            (None, None) => return self.unreadable(self.line, "has a request with no kind; add it"),
+        let (map, stated) = (request.map("object"), request.map("kind"));
+        let (api_version, kind) = match (stated.text("kind"), map.text("kind")) {
+            (Some(kind), _) => {
+                let [group, version] = ["group", "version"].map(|part| stated.text(part).unwrap_or_default());
+                (Some(if group.is_empty() { version } else { format!("{group}/{version}") }), kind)
+            }
+            (None, Some(kind)) => (map.text("apiVersion"), kind),
+            (None, None) => return self.unreadable("has a request with no kind; add it"),
         };
-        if let Some(document) =
-            self.object(raw, &object, version.as_deref(), &kind, request.text("namespace"))
-        {
-            document.old = request.raw("oldObject").map(|old| old.get().to_owned());
-            document.user = Lenient::new(request.raw("userInfo")).text("username").unwrap_or_default();
+        let namespace = request.text("namespace");
+        if let Some(mut object) = self.object(json.get(), &map, api_version.as_deref(), &kind, namespace) {
+            object.old = request.value("oldObject").map(|old| old.get().to_owned());
+            object.user = request.map("userInfo").text("username").unwrap_or_default();
+            self.found.objects.push(object);
         }
     }
 
     fn object(
         &mut self,
-        raw: &RawValue,
-        object: &Lenient,
-        version: Option<&str>,
+        json: &str,
+        map: &Map,
+        api_version: Option<&str>,
         kind: &str,
         namespace: Option<String>,
-    ) -> Option<&mut Object> {
-        let group = version.and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
+    ) -> Option<Object> {
+        let group = identity::group_of(api_version.unwrap_or_default());
         let row = Kind::find(group, kind);
         if row.is_none() {
-            // The API server would refuse these, and passing over one would look like a clean result.
-            let known =
-                Kind::NAMES.iter().chain(&["AdmissionReview"]).find(|known| known.eq_ignore_ascii_case(kind));
-            let is_word = kind.bytes().all(|byte| byte.is_ascii_alphanumeric());
-            match (version, known) {
-                (None, Some(_)) => self.unreadable(self.line, "has an object with no apiVersion; add it"),
-                (Some(_), _) if !is_word || known.is_some_and(|known| *known != kind) => {
-                    self.unreadable(
-                        self.line,
-                        "has an object with a misspelt kind; mind its case and any stray character",
-                    );
-                }
-                // Another project's kind of the same name has a dot in its group.
-                (Some(_), Some(_)) if !group.contains('.') => {
-                    self.unreadable(self.line, "has an object whose apiVersion is not its kind's; mend it");
-                }
-                _ => {}
+            if let Some(problem) = identity::kind_problem(api_version, kind) {
+                self.unreadable(problem);
+                return None;
+            }
+            if api_version.is_none() {
+                self.pass_over(Reason::NotAnObject);
+                return None;
             }
         }
-        let meta = Lenient::new(object.raw("metadata"));
-        let namespace = meta.text("namespace").or(namespace);
+        self.found.is_kubernetes = true;
+
+        let meta = map.map("metadata");
+        let namespace = meta.text("namespace").or(namespace).map(identity::namespace);
         let names_namespace = namespace.is_some();
-        let namespace = if row.map_or(names_namespace, Kind::is_namespaced) {
-            namespace.unwrap_or_else(|| self.namespace.into())
-        } else {
-            String::new()
+        let namespace = match row.map(Kind::is_namespaced) {
+            Some(true) => namespace.unwrap_or_else(|| self.source.namespace.into()),
+            Some(false) => String::new(),
+            None => namespace.unwrap_or_default(),
         };
-        let name = meta.text("name").or_else(|| meta.text("generateName")).unwrap_or_default();
-        let place = Place { kind: kind.into(), namespace, name, file: self.file.clone(), line: self.line };
-        self.found.objects.push(Object {
-            place,
-            api_version: version.unwrap_or_default().into(),
+        let name = match (meta.text("name"), meta.text("generateName")) {
+            (Some(name), _) => identity::name(group, name),
+            (None, Some(prefix)) => identity::name_prefix(group, prefix),
+            (None, None) => String::new(),
+        };
+        let is_sops = sops::is_sops(map);
+        if is_sops {
+            self.pass_over(Reason::Sops);
+        }
+        Some(Object {
+            place: Place {
+                kind: kind.into(),
+                namespace,
+                name,
+                file: self.source.file.clone(),
+                line: self.line,
+            },
+            api_version: api_version.unwrap_or_default().into(),
             kind: row,
-            json: raw.get().into(),
+            json: if is_sops { sops::without_ciphertext(json) } else { json.into() },
             names_namespace,
+            encrypted_keys: if is_sops { sops::encrypted_keys(map) } else { Vec::new() },
+            json_line: self.lines.of(json),
             old: None,
             user: String::new(),
-        });
-        self.found.objects.last_mut()
+        })
     }
 }

@@ -1,16 +1,17 @@
 //! What a scalar means to kubectl, which follows YAML 1.1.
 
-use saphyr_parser::{ScalarStyle, Tag};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Number, Value};
 
-use pki_contract::internals::material::encoding;
-
 /// The value, unless it is the text itself.
-pub fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Option<Value> {
-    match tag.map(|tag| &*tag.suffix) {
-        Some("binary") => Some(String::from_utf8_lossy(&encoding::base64(text.as_bytes(), b" \n")?).into()),
-        Some("bool" | "int" | "float" | "null") => plain(text),
-        None if style == ScalarStyle::Plain => plain(text),
+pub fn resolve(text: &str, is_plain: bool, tag: Option<&str>) -> Option<Value> {
+    let Some(tag) = tag else { return if is_plain { plain(text) } else { None } };
+    match tag.strip_prefix("tag:yaml.org,2002:")? {
+        "binary" => {
+            let bytes = BASE64_STANDARD.decode(text.replace([' ', '\n'], "")).ok()?;
+            Some(String::from_utf8_lossy(&bytes).into())
+        }
+        "bool" | "int" | "float" | "null" => plain(text),
         _ => None,
     }
 }
