@@ -59,9 +59,10 @@ pub fn read(paths: &[PathBuf], excluded: &Excluded, manifests: &mut Manifests, m
         if let Some(visit) = &mut visitor {
             visit(&file, &bytes);
         }
-        // A file that is named is read whatever it is called, unless any file may be searched.
-        let is_named = !matches!(entry, Entry::Found) && (visitor.is_none() || matches!(entry, Entry::Stdin));
-        if is_named {
+        // A search for keys may be given any file by name, as a Git hook does with those that changed.
+        let may_be_anything =
+            visitor.is_some() && path.is_file() && (manifests.allow_empty || !is_yaml_or_json(&path));
+        if !matches!(entry, Entry::Found) && !may_be_anything {
             manifests.read(&file, bytes);
         } else if let Some(reason) = why_not_a_manifest(&path, &bytes, &patches) {
             manifests.pass_over(&file, reason);

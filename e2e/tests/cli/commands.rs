@@ -4,11 +4,11 @@ use crate::*;
 
 #[test]
 fn output_is_escaped_dated_and_available_as_sarif() {
-    let odd = tls("a\u{1b}[2J\u{202e}", &LEAF).to_string();
-    let text = cli("check --at 2999-01-01 -", &[], &odd).ok();
+    let (odd, secret) = ("a\u{1b}[2J\u{202e}.json", tls("a", &LEAF).to_string());
+    let text = cli("check --at 2999-01-01 .", &[(odd, secret.as_bytes())], "").ok();
     assert!(text.is_ascii() && !text.contains('\u{1b}') && text.contains("warn [expired]"), "{text}");
-    let as_json = cli("check -o json --at 2999-01-01 -", &[], &odd);
-    assert!(as_json.out.is_ascii() && findings(&as_json)[0]["name"] == "a\u{1b}[2J\u{202e}", "{as_json:?}");
+    let as_json = cli("check -o json --at 2999-01-01 .", &[(odd, secret.as_bytes())], "");
+    assert!(as_json.out.is_ascii() && findings(&as_json)[0]["file"] == format!("./{odd}"), "{as_json:?}");
     let sarif = yaml(&cli("check -o sarif .", &[("a b.yaml", leak().as_bytes())], "").out);
     let result = &sarif["runs"][0]["results"][0];
     assert_eq!([&result["ruleId"], &result["level"]], ["exposed-key", "error"]);

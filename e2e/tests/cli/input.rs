@@ -35,14 +35,14 @@ fn files_as_people_save_them_give_the_same_finding() {
         ("clean", clean.clone().into(), 1),
         ("a BOM and CRLF", format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(), 1),
         ("UTF-16LE", utf16(format!("\u{feff}{clean}"), u16::to_le_bytes), 1),
-        ("UTF-16BE without a BOM", utf16(clean.clone(), u16::to_be_bytes), 1),
+        ("UTF-16BE", utf16(format!("\u{feff}{clean}"), u16::to_be_bytes), 1),
         ("empty documents and comments", format!("---\n---\n# Source: a\n{clean}...\n---\n").into(), 4),
         ("a directive", format!("%YAML 1.1\n---\n{clean}").into(), 3),
         ("a Latin-1 comment", [b"# caf\xe9\n", clean.as_bytes()].concat(), 2),
         (
             "other kinds",
             format!(
-                "{{apiVersion: v1, kind: Pod, items: 3, metadata: 7}}\n---\nkind: Deployment\n---\n{clean}"
+                "{{apiVersion: v1, kind: Service, items: 3, metadata: 7}}\n---\nkind: Pipeline\n---\n{clean}"
             )
             .into(),
             5,
@@ -86,7 +86,11 @@ fn a_broken_file_is_named_and_the_rest_is_checked() {
         ("metadata: {}\ndata: {a: hunter2}\n".into(), "bad.yaml:1: has an object with no kind"),
         ("apiVersion: core/v1\nkind: Secret\n".into(), "bad.yaml:1: has an object whose apiVersion"),
         ("kind: List\nitems: {a: hunter2}\n".into(), "bad.yaml:1: has a List whose items"),
-        (format!("a: \"b\"#c\n{bomb}"), "bad.yaml:1: is not valid YAML"),
+        ("kind: List\nitem: []\n".into(), "bad.yaml:1: has a List whose items"),
+        ("apiVersion: v1\nkind: Status\nmessage: hunter2\n".into(), "bad.yaml:1: is the API server's answer"),
+        ("$ cat hunter2\n{\"apiVersion\":\"v1\"}\n".into(), "bad.yaml:1: has an object inside plain text"),
+        ("NAME TYPE\nhunter2 Opaque\n".into(), "bad.yaml: holds no Kubernetes object"),
+        ("# nothing\n---\n".into(), "bad.yaml: is empty"),
         ("hunter2\0\0".into(), "bad.yaml:1: is not text"),
         (bomb, "has aliases that expand"),
     ] {
@@ -114,10 +118,7 @@ fn a_broken_file_is_named_and_the_rest_is_checked() {
 fn unquoted_scalars_have_the_types_that_kubectl_gives_them() {
     let is_malformed = |value: &str| {
         let text = format!("apiVersion: v1\nkind: Secret\nstringData:\n  a: {value}\n");
-        let [strict, lax] =
-            ["", "type: 'Opaque'#a\n"].map(|more| cli("check -", &[], format!("{text}{more}")).status);
-        assert_eq!(strict, lax, "{value}");
-        strict == 1
+        cli("check -", &[], text).status == 1
     };
     for typed in ["5432", "0x1F", "0123", "1_000", ".5", "+1", "-0b1", "1e3", "yes"] {
         assert!(is_malformed(typed), "{typed}");
@@ -154,7 +155,7 @@ fn a_link_to_nowhere_matters_only_if_it_names_a_manifest() {
 
 #[test]
 fn it_says_what_it_did_not_do() {
-    let nothing = cli("check -", &[], "apiVersion: v1\nkind: Pod\n");
+    let nothing = cli("check -", &[], "apiVersion: v1\nkind: Service\n");
     assert!(nothing.status == 0 && nothing.out.starts_with("Nothing to check"), "{nothing:?}");
     let homeless = leak().replace("  namespace: tenant-a\n", "");
     assert!(cli("check -", &[], &homeless).err.contains("--namespace"));

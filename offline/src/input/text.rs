@@ -14,38 +14,35 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0')).then_some(text)
 }
 
-/// The text between two `---` lines.
+/// The text of one YAML document, or of a stream of JSON.
 pub struct Part<'a> {
     pub first_line: usize,
     pub text: &'a str,
 }
 
-/// Splits where kubectl does, before any parser runs, so that a broken document hides no other.
+/// Splits at `---` and `...` before any parser runs, as kubectl does, so that a broken document hides no other.
 pub fn split(text: &str) -> Vec<Part<'_>> {
-    let is_marker = |at: &usize| text.as_bytes().get(at + 3).is_none_or(u8::is_ascii_whitespace);
-    let markers = memmem::find_iter(text.as_bytes(), b"\n---").map(|at| at + 1).filter(is_marker);
-    let (mut parts, mut start, mut first_line) = (Vec::new(), 0, 1);
-    for end in markers.chain([text.len()]) {
-        let part = text.get(start..end).unwrap_or_default();
-        if !has_only_directives(part) {
-            parts.push(Part { first_line, text: without_last_directives(part) });
+    let mut parts = Vec::new();
+    let mut lines = LineCounter::new(text, 1);
+    let mut add = |start: usize, end: usize| {
+        let text = text.get(start..end).unwrap_or_default();
+        // A directive belongs to the next document, which is read without it.
+        if !text.lines().all(|line| line.is_empty() || line.starts_with(['%', '#'])) {
+            parts.push(Part { first_line: lines.at(start), text });
         }
-        start = end;
-        first_line += newlines(part);
+    };
+    let (mut start, mut offset) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        if let Some((marker @ ("---" | "..."), rest)) = line.split_at_checked(3)
+            && rest.bytes().next().is_none_or(|byte| byte.is_ascii_whitespace())
+        {
+            add(start, offset);
+            start = if marker == "---" { offset } else { offset + marker.len() };
+        }
+        offset += line.len();
     }
+    add(start, text.len());
     parts
-}
-
-fn has_only_directives(text: &str) -> bool {
-    text.lines().all(|line| line.is_empty() || line.starts_with(['%', '#']))
-}
-
-/// A directive after `...` belongs to the next document, which is read without it.
-fn without_last_directives(part: &str) -> &str {
-    match part.rsplit_once("\n...\n") {
-        Some((_, after)) if has_only_directives(after) => part.strip_suffix(after).unwrap_or(part),
-        _ => part,
-    }
 }
 
 pub fn newlines(text: &str) -> usize {

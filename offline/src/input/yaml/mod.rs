@@ -5,33 +5,23 @@
 
 mod allowance;
 mod cause;
+mod guard;
 mod merge;
 mod scalar;
 mod writer;
 
 use std::io::{BufReader, Read};
-use std::sync::LazyLock;
 
 use libyaml_safer::{Encoding, EventData, Parser};
-use regex::{Captures, Regex};
 
 use super::Broken;
 use super::text::LineCounter;
 pub use allowance::Allowance;
 use writer::Writer;
 
-/// `libyaml_safer` 0.3 panics on a tag that a comma follows, as in `[!a, b]` (its issue 7). This finds
-/// whatever could be one.
-static TAG_AND_COMMA: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"!((?:<[^\s!>]*>|[^\s!<,]*),)").ok());
-/// Put after that `!`, it makes a tag an ordinary error, and is taken out of a string again. Decoded
-/// text has none of its own.
-const GUARD: char = '\u{feff}';
-
 /// One JSON value for each document.
 pub fn to_json(yaml: &str, allowance: &mut Allowance) -> Result<String, Broken> {
-    let guard = |found: &Captures| format!("!{GUARD}{}", &found[1]);
-    let guarded = TAG_AND_COMMA.as_ref().map_or(yaml.into(), |pattern| pattern.replace_all(yaml, guard));
+    let guarded = guard::insert(yaml);
     let has_guards = guarded.len() > yaml.len();
 
     // kubectl ends the last line too, and without that the parser panics in a block scalar (its issue 6).
@@ -47,7 +37,7 @@ pub fn to_json(yaml: &str, allowance: &mut Allowance) -> Result<String, Broken> 
         let mut event = parser.parse().map_err(|error| cause::explain(&error, &guarded))?;
         match &mut event.data {
             EventData::StreamEnd => return Ok(writer.finish()),
-            EventData::Scalar { value, .. } if has_guards => value.retain(|letter| letter != GUARD),
+            EventData::Scalar { value, .. } if has_guards => guard::remove(value),
             _ => {}
         }
         // The parser's own line numbers also count U+0085 and U+2028, which editors do not.

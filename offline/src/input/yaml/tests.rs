@@ -14,6 +14,7 @@ fn values_are_those_that_kubectl_gives() {
         ("a: [\nb,\n'c'\n]", json!({"a": ["b", "c"]})),
         ("a: ['Hi!', \"[!a,b]\", c!, d]", json!({"a": ["Hi!", "[!a,b]", "c!", "d"]})),
         ("a: !<tag:yaml.org,2002:str> 1\nb: !own 2", json!({"a": "1", "b": "2"})),
+        ("a: [--bind=::, b:]\nc: {\"d\":}", json!({"a": ["--bind=::", "b:"], "c": {"d": null}})),
         ("a: &a k\n*a : 1", json!({"a": "k", "k": 1})),
         ("a: {'<<': 1, b: 2, b: 3}", json!({"a": {"<<": 1, "b": 3}})),
         ("a: {b: 1, <<: [{b: 2, c: 2}, {c: 3, d: 3}], d: 4}", json!({"a": {"b": 2, "c": 2, "d": 4}})),
