@@ -1,14 +1,20 @@
 //! The waPC exports, the clock and the cluster reader: the only code that calls Kubewarden.
 
+use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use kubewarden_policy_sdk::error::Error;
+use kubewarden_policy_sdk::host_capabilities::kubernetes::{
+    GetResourceRequest, ListAllResourcesRequest, get_resource,
+};
+use kubewarden_policy_sdk::response::ValidationResponse;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use wapc_guest::{CallResult, host_call, register_function};
 
-use crate::resource::{Cluster, Freshness, Kind, Miss};
-use crate::verdict::wire;
+use crate::resource::{Cluster, Freshness, Lookup, Miss};
+use crate::verdict::{Response, wire};
 
 #[allow(unsafe_code, reason = "the host finds the entry point by this name")]
 #[unsafe(no_mangle)]
@@ -20,7 +26,16 @@ extern "C" fn wapc_init() {
 
 fn validate(payload: &[u8]) -> CallResult {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs().cast_signed());
-    Ok(wire::validate(payload, now, Some(&Host)))
+    let Response { accepted, message, code, warnings, audit_annotations, mutated_object } =
+        wire::respond(payload, now, Some(&Host));
+    Ok(serde_json::to_vec(&ValidationResponse {
+        accepted,
+        message,
+        code,
+        mutated_object,
+        audit_annotations,
+        warnings,
+    })?)
 }
 
 fn validate_settings(payload: &[u8]) -> CallResult {
@@ -30,68 +45,67 @@ fn validate_settings(payload: &[u8]) -> CallResult {
 
 struct Host;
 
-/// The SDK's typed calls need `k8s-openapi` and put the answer into their errors.
-#[derive(Serialize)]
-struct Query<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    namespace: Option<&'a str>,
-    disable_cache: bool,
-    field_masks: Option<&'a [&'a str]>,
-}
-
-impl Query<'_> {
-    fn of(kind: Kind) -> Self {
-        // A definition carries its application's whole OpenAPI schema.
-        let masks: &[&str] = &["metadata.name", "spec.application.kind", "spec.secrets"];
-        let field_masks = (kind == Kind::ApplicationDefinition).then_some(masks);
-        Self {
-            api_version: kind.api_version(),
-            kind: kind.name(),
-            name: None,
-            namespace: None,
-            disable_cache: false,
-            field_masks,
-        }
-    }
-
-    fn send(&self, operation: &str) -> Result<String, Miss> {
-        let query = serde_json::to_vec(self).map_err(|_| Miss::Failed)?;
-        match host_call("kubewarden", "kubernetes", operation, &query) {
-            Ok(answer) => String::from_utf8(answer).map_err(|_| Miss::Failed),
-            // The host reports a missing object only in words. An unknown kind is "Cannot find resource".
-            Err(error)
-                if error
-                    .to_string()
-                    .contains(&format!("Cannot find {}/{} named", self.api_version, self.kind)) =>
-            {
-                Err(Miss::NotFound)
-            }
-            Err(_) => Err(Miss::Failed),
-        }
-    }
+#[derive(Deserialize)]
+struct List<'a> {
+    #[serde(borrow)]
+    items: Vec<&'a RawValue>,
 }
 
 impl Cluster for Host {
-    fn get(&self, kind: Kind, namespace: &str, name: &str, freshness: Freshness) -> Result<String, Miss> {
-        let namespace = kind.is_namespaced().then_some(namespace);
-        Query { name: Some(name), namespace, disable_cache: freshness == Freshness::Fresh, ..Query::of(kind) }
-            .send("get_resource")
+    fn get(
+        &self,
+        lookup: &Lookup,
+        namespace: &str,
+        name: &str,
+        freshness: Freshness,
+    ) -> Result<String, Miss> {
+        let request = GetResourceRequest {
+            api_version: lookup.kind.api_version(),
+            kind: lookup.kind.name().into(),
+            name: name.into(),
+            namespace: lookup.kind.is_namespaced().then(|| namespace.into()),
+            disable_cache: freshness == Freshness::Fresh,
+            field_masks: field_masks(lookup),
+        };
+        get_resource::<Box<RawValue>>(&request)
+            .map(|object| object.get().into())
+            .map_err(|error| masked(&error, lookup))
     }
 
     /// Each distinct list opens a watch that never closes, so the query holds nothing from the request.
-    fn definitions(&self, _application_kind: &str) -> Result<Vec<String>, Miss> {
-        #[derive(Deserialize)]
-        struct List<'a> {
-            #[serde(borrow)]
-            items: Vec<&'a RawValue>,
+    fn list(&self, lookup: &Lookup, _field: &'static str, _value: &str) -> Result<Vec<String>, Miss> {
+        // A list that RBAC forbids would wait for ever, while a get returns the refusal. The host joins
+        // the name to the kind's URL, so this get is authorized as a list. A host that escaped the
+        // name would answer "not found" where it may read, and still refuse where it may not.
+        if self.get(lookup, "", "?limit=1", Freshness::Cached) == Err(Miss::Failed) {
+            return Err(Miss::Failed);
         }
+        let request = ListAllResourcesRequest {
+            api_version: lookup.kind.api_version(),
+            kind: lookup.kind.name().into(),
+            label_selector: None,
+            field_selector: None,
+            field_masks: field_masks(lookup),
+        };
+        // The SDK's own call for a list needs a Rust type for each kind.
+        let request = serde_json::to_vec(&request).map_err(|_| Miss::Failed)?;
+        let answer = host_call("kubewarden", "kubernetes", "list_resources_all", &request)
+            .map_err(|_| Miss::Failed)?;
+        let List { items } = serde_json::from_slice(&answer).map_err(|_| Miss::Failed)?;
+        Ok(items.iter().map(|object| object.get().into()).collect())
+    }
+}
 
-        let answer = Query::of(Kind::ApplicationDefinition).send("list_resources_all")?;
-        let list: List = serde_json::from_str(&answer).map_err(|_| Miss::Failed)?;
-        Ok(list.items.iter().map(|item| item.get().to_owned()).collect())
+fn field_masks(lookup: &Lookup) -> Option<BTreeSet<String>> {
+    (!lookup.fields.is_empty()).then(|| lookup.fields.iter().map(|field| (*field).into()).collect())
+}
+
+/// The SDK's errors may quote the answer, so none of their text leaves here.
+fn masked(error: &Error, lookup: &Lookup) -> Miss {
+    // The host reports a missing object only in words. An unknown kind is "Cannot find resource".
+    let missing = format!("Cannot find {}/{} named", lookup.kind.api_version(), lookup.kind.name());
+    match error {
+        Error::HostCall { source, .. } if source.to_string().contains(&missing) => Miss::NotFound,
+        _ => Miss::Failed,
     }
 }

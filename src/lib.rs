@@ -12,6 +12,8 @@ mod host;
 mod material;
 mod resource;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 /// Answers Kubewarden's `validate` call at the Unix time `now`, without look-ups.
@@ -28,7 +30,7 @@ pub fn validate(payload: &[u8], now: i64) -> Vec<u8> {
 
 /// Checks settings in JSON. The error starts with the path of the field at fault.
 pub fn validate_settings(json: &str) -> Result<(), String> {
-    contract::Contract::from_json(json).map(drop)
+    rules::settings::load(json).map(drop)
 }
 
 /// The layers, for this workspace's other crates, which pin the exact version. Not a stable API.

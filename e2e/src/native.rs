@@ -1,6 +1,6 @@
 //! The core compiled for this machine, behind the same JSON entry point as the module.
 
-use pki_contract::internals::resource::{self, Freshness, Kind, Miss};
+use pki_contract::internals::resource::{self, Freshness, Kind, Lookup, Miss};
 use pki_contract::internals::verdict::wire;
 use serde_json::{Value, json};
 
@@ -22,8 +22,14 @@ pub fn validate_settings(settings: &Value) -> Result<(), String> {
 
 /// Sends the queries that the module sends, so that a test sees the same ones either way.
 impl resource::Cluster for Cluster {
-    fn get(&self, kind: Kind, namespace: &str, name: &str, freshness: Freshness) -> Result<String, Miss> {
-        let mut query = query(kind);
+    fn get(
+        &self,
+        Lookup { kind, .. }: &Lookup,
+        namespace: &str,
+        name: &str,
+        freshness: Freshness,
+    ) -> Result<String, Miss> {
+        let mut query = query(*kind);
         query["name"] = name.into();
         query["disable_cache"] = (freshness == Freshness::Fresh).into();
         if kind.is_namespaced() {
@@ -32,8 +38,8 @@ impl resource::Cluster for Cluster {
         self.answer("get_resource", query).map(|object| object.to_string()).map_err(|error| miss(&error))
     }
 
-    fn definitions(&self, _application_kind: &str) -> Result<Vec<String>, Miss> {
-        let query = query(Kind::ApplicationDefinition);
+    fn list(&self, lookup: &Lookup, _: &'static str, _: &str) -> Result<Vec<String>, Miss> {
+        let query = query(lookup.kind);
         let list = self.answer("list_resources_all", query).map_err(|error| miss(&error))?;
         Ok(list["items"].as_array().expect("a list").iter().map(Value::to_string).collect())
     }

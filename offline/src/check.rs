@@ -1,17 +1,18 @@
 //! Judges every object, answering look-ups from the others.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use pki_contract::internals::contract::schema::{Action, Phase};
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::resource::{Body, Cluster, FieldPath, KeyHolder, KeyHolders, Kind, Miss};
+use pki_contract::internals::rules::core::exposure;
+use pki_contract::internals::rules::{Case, Context, Finding, registry};
+use pki_contract::internals::verdict::Verdict;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::manifests::Document;
-use super::{Manifests, Place, Policy};
-use pki_contract::internals::contract::schema::Phase;
-use pki_contract::internals::material::Budget;
-use pki_contract::internals::resource::{Body, Cluster, Freshness, KeyHolder, Kind, Miss, Resource};
-use pki_contract::internals::rules::{Finding, exposure};
-use pki_contract::internals::verdict::Judge;
+use crate::lookups::{InputCluster, Joins};
+use crate::{Document, Manifests, Place, Policy};
 
 #[derive(Debug, Serialize)]
 pub struct Reported {
@@ -19,7 +20,25 @@ pub struct Reported {
     /// `deny` or `warn`.
     pub action: &'static str,
     pub field: String,
+    #[serde(skip)]
+    pub path: FieldPath,
     pub message: String,
+}
+
+impl Reported {
+    pub fn new(action: &'static str, Finding { rule, field, message, more }: Finding) -> Self {
+        let message = if more > 0 { format!("{message} (and {more} more)") } else { message };
+        Self { rule, action, field: field.to_string(), path: field, message }
+    }
+}
+
+/// A finding that an exception silenced.
+#[derive(Debug, Serialize)]
+pub struct Excepted {
+    pub finding: Reported,
+    /// The exception's position in the settings.
+    pub exception: usize,
+    pub reason: String,
 }
 
 /// One object that the contract knows.
@@ -27,68 +46,9 @@ pub struct Reported {
 pub struct Checked {
     pub place: Place,
     pub findings: Vec<Reported>,
+    pub excepted: Vec<Excepted>,
     /// The labels that the labeller would set, or remove (`None`).
     pub labels: BTreeMap<String, Option<String>>,
-}
-
-struct Input<'a> {
-    objects: HashMap<(Kind, &'a str, &'a str), &'a str>,
-    definitions: HashMap<String, Vec<String>>,
-    /// What an absent object means.
-    absent: Miss,
-}
-
-impl<'a> Input<'a> {
-    fn new(documents: &'a [Document], absent: Miss) -> Self {
-        let objects: HashMap<_, _> =
-            documents.iter().map(|d| ((d.kind, &*d.place.namespace, &*d.place.name), &*d.json)).collect();
-        let mut definitions = HashMap::<_, Vec<_>>::new();
-        for document in documents.iter().filter(|document| document.kind == Kind::ApplicationDefinition) {
-            let object: serde_json::Value = serde_json::from_str(&document.json).unwrap_or_default();
-            let part = |pointer| object.pointer(pointer);
-            // Without its OpenAPI schema, as the module asks the host for it.
-            let spec = serde_json::json!({"application": {"kind": part("/spec/application/kind")}, "secrets": part("/spec/secrets")});
-            let masked =
-                serde_json::json!({"metadata": {"name": document.place.name}, "spec": spec}).to_string();
-            definitions
-                .entry(
-                    part("/spec/application/kind")
-                        .and_then(|kind| kind.as_str())
-                        .unwrap_or_default()
-                        .to_owned(),
-                )
-                .or_default()
-                .push(masked);
-        }
-        Self { objects, definitions, absent }
-    }
-}
-
-impl Cluster for Input<'_> {
-    fn get(&self, kind: Kind, namespace: &str, name: &str, _: Freshness) -> Result<String, Miss> {
-        self.objects.get(&(kind, namespace, name)).map(|json| (*json).to_owned()).ok_or(self.absent)
-    }
-
-    fn definitions(&self, application_kind: &str) -> Result<Vec<String>, Miss> {
-        self.definitions.get(application_kind).cloned().ok_or(self.absent)
-    }
-}
-
-/// Only the joins with grants, which need no look-up.
-struct Joins<'a>(&'a [KeyHolder<'a>]);
-
-impl Cluster for Joins<'_> {
-    fn get(&self, _: Kind, _: &str, _: &str, _: Freshness) -> Result<String, Miss> {
-        Err(Miss::Unknown)
-    }
-
-    fn definitions(&self, _: &str) -> Result<Vec<String>, Miss> {
-        Err(Miss::Unknown)
-    }
-
-    fn key_holders(&self) -> &[KeyHolder<'_>] {
-        self.0
-    }
 }
 
 impl Policy {
@@ -99,7 +59,7 @@ impl Policy {
     /// look-up counts where the input answers it. With `lookups: false` there are none.
     pub fn check(&self, manifests: &Manifests, now: i64, progress: &(dyn Fn() + Sync)) -> Vec<Checked> {
         let lookups = self.0.settings.lookups;
-        let input = Input::new(
+        let input = InputCluster::new(
             &manifests.documents,
             if lookups == Some(true) { Miss::NotFound } else { Miss::Unknown },
         );
@@ -112,31 +72,33 @@ impl Policy {
                 (!is_grant(document)).then(|| self.judge(document, now, cluster)).flatten()
             })
             .collect();
-        let mut holders: Vec<_> =
-            results.iter_mut().flatten().filter_map(|(_, holder)| holder.take()).collect();
-        holders.sort_by(|a, b| a.name.cmp(&b.name));
+        let holders = results.iter_mut().flatten().filter_map(|(_, holder)| holder.take());
+        let joins = Joins(KeyHolders::new(holders.collect()));
         results.par_iter_mut().zip(&manifests.documents).filter(|(_, document)| is_grant(document)).for_each(
             |(result, document)| {
-                *result = self.judge(document, now, Some(&Joins(&holders)));
+                *result = self.judge(document, now, Some(&joins));
             },
         );
         results.into_iter().flatten().map(|(checked, _)| checked).collect()
     }
 
-    pub(super) fn judge<'d>(
+    pub(crate) fn context(&self, now: i64) -> Context<'_> {
+        Context { contract: &self.0, now, cluster: None }
+    }
+
+    fn judge(
         &self,
-        document: &'d Document,
+        document: &Document,
         now: i64,
         cluster: Option<&dyn Cluster>,
-    ) -> Option<(Checked, Option<KeyHolder<'d>>)> {
-        if !self.0.knows(document.kind, &document.place.namespace) {
+    ) -> Option<(Checked, Option<KeyHolder>)> {
+        if !registry::judges(&self.0, document.kind, &document.place.namespace) {
             return None;
         }
-        let judge = Judge { contract: &self.0, phase: Phase::All, now, cluster };
-        let write = document.write();
-        let budget = Budget::default();
-        let parsed = Judge::parse(&write, &budget);
-        let verdict = judge.verdict(&write, &parsed);
+        let (context, write, budget) =
+            (Context { cluster, ..self.context(now) }, document.write(), Budget::default());
+        let parsed = write.parse(&budget);
+        let verdict = Verdict::of(context, Phase::All, &write, &parsed);
         let mut labels = BTreeMap::new();
         if let (Some(after), Ok(resource)) = (&verdict.labels, &parsed) {
             let before = &resource.meta.labels;
@@ -144,32 +106,42 @@ impl Policy {
                 before.iter().chain(after.iter()).filter(|(key, _)| before.get(key) != after.get(key));
             labels.extend(changed.map(|(key, _)| (key.to_owned(), after.get(key).map(String::from))));
         }
-        let findings = [("deny", verdict.denials), ("warn", verdict.warnings)].into_iter();
-        let findings = findings
-            .flat_map(|(action, list)| list.into_iter().map(move |finding| reported(action, finding)))
-            .collect();
-        let holds_key = parsed.as_ref().is_ok_and(|resource| holds_key(&judge, resource));
-        Some((
-            Checked { place: document.place.clone(), findings, labels },
-            parsed.ok().filter(|_| holds_key).map(Resource::into_key_holder),
-        ))
+        let mut checked =
+            Checked { place: document.place.clone(), findings: Vec::new(), excepted: Vec::new(), labels };
+        self.record(verdict, &mut checked);
+        let holder = parsed.as_ref().ok().filter(|resource| holds_key(&Case::new(context, resource)));
+        Some((checked, holder.map(|resource| resource.to_key_holder())))
+    }
+
+    /// Adds a verdict's findings to an object's.
+    pub(crate) fn record(&self, verdict: Verdict, checked: &mut Checked) {
+        for (action, findings) in [("deny", verdict.denials), ("warn", verdict.warnings)] {
+            checked.findings.extend(findings.into_iter().map(|finding| Reported::new(action, finding)));
+        }
+        for (finding, silencer) in verdict.excepted {
+            let denies =
+                registry::find(finding.rule).is_some_and(|rule| rule.action(&self.0) != Action::Warn);
+            checked.excepted.push(Excepted {
+                finding: Reported::new(if denies { "deny" } else { "warn" }, finding),
+                exception: self
+                    .0
+                    .settings
+                    .exceptions
+                    .iter()
+                    .position(|each| each == silencer)
+                    .unwrap_or_default(),
+                reason: silencer.reason.to_string(),
+            });
+        }
     }
 }
 
-fn reported(action: &'static str, Finding { rule, field, message, more }: Finding) -> Reported {
-    // The API server folds stringData into data before any policy sees it.
-    let field = field.strip_prefix("stringData.").map_or(field.clone(), |name| format!("data.{name}"));
-    let message = if more > 0 { format!("{message} (and {more} more)") } else { message };
-    Reported { rule: rule.word(), action, field, message }
-}
-
-fn holds_key(judge: &Judge, resource: &Resource) -> bool {
+fn holds_key(case: &Case) -> bool {
+    let resource = case.resource;
     match &resource.body {
-        Body::Data(secret) if resource.kind == Kind::Secret => {
-            let in_data =
-                || exposure::forbidden_keys(secret, judge.case(resource).standing().entry()).next().is_some();
-            !secret.annotation_contents(&resource.meta.annotations).keys.is_empty()
-                || !secret.contents().keys.is_empty() && in_data()
+        Body::Data(data) if resource.kind == Kind::Secret => {
+            !data.annotation_contents(&resource.meta.annotations).keys.is_empty()
+                || exposure::forbidden_keys(data, case.entry()).next().is_some()
         }
         body => matches!(body, Body::Certificate(_)),
     }

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{Manifests, Place, Policy};
-use pki_contract::internals::contract::schema::{Engine, Entry, Globs, List, Match, Phase, Renewal};
+use pki_contract::internals::contract::schema::{Engine, Entry, Globs, List, Match};
 use pki_contract::internals::material::Budget;
 use pki_contract::internals::resource::{Kind, Resource};
-use pki_contract::internals::verdict::Judge;
+use pki_contract::internals::rules::Case;
 
 /// One entry of the ownership table. `-` stands for what is not given.
 #[derive(Debug, Serialize)]
@@ -36,17 +36,15 @@ fn scope(engine: &Engine, own: &Match) -> String {
 macro_rules! terms {
     ($terms:expr) => {{
         let (terms, globs) = ($terms, |globs: &Globs| globs.0.to_string());
-        let renewal = |renewal| match renewal {
-            Renewal::Before(duration) => duration.to_string(),
-            Renewal::Share { per_million } => format!("{}%", per_million as f64 / 1e4),
-        };
         let all = [
             ("requires", terms.requires.as_ref().map(List::to_string)),
             ("usages", terms.usages.as_ref().map(List::to_string)),
             ("maxDuration", terms.max_duration.map(|duration| duration.to_string())),
-            ("renewBefore", terms.renew_before.map(renewal)),
+            ("renewBefore", terms.renew_before.map(|renewal| renewal.to_string())),
             ("issuerNames", terms.issuer_names.as_ref().map(globs)),
             ("signedBy", terms.signed_by.as_ref().map(|names| List::Owned(names.to_vec()).to_string())),
+            ("signerConfigMap", terms.signer_config_map.as_ref().map(ToString::to_string)),
+            ("referencedBy", terms.referenced_by.as_ref().map(ToString::to_string)),
             ("writers", terms.writers.as_ref().map(globs)),
             ("verifyChain", terms.verify_chain.map(|on| on.to_string())),
             ("createOnce", terms.create_once.map(|on| on.to_string())),
@@ -108,14 +106,10 @@ impl Policy {
             .iter()
             .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
         let explained = documents.map(|document| {
-            let lines = match Judge::parse(&document.write(), &Budget::default()) {
+            let lines = match document.write().parse(&Budget::default()) {
                 Ok(resource) => self.reasons(&resource),
                 Err(fault) => {
-                    vec![format!(
-                        "malformed: {} {}",
-                        pki_contract::internals::rules::Quoted(&fault.field),
-                        fault.problem
-                    )]
+                    vec![format!("malformed: {} {}", fault.field, fault.problem)]
                 }
             };
             Explanation { place: document.place.clone(), lines }
@@ -124,16 +118,16 @@ impl Policy {
     }
 
     fn reasons(&self, resource: &Resource) -> Vec<String> {
-        let case = Judge { contract: &self.0, phase: Phase::All, now: 0, cluster: None }.case(resource);
-        let (subject, standing) = (case.subject(), case.standing());
+        let case = Case::new(self.context(0), resource);
+        let (target, classification) = (case.target(), &case.classification);
         let mut lines = Vec::new();
         if resource.kind == Kind::Certificate {
-            lines.push(format!("judged as the Secret {} that it will write", subject.name));
+            lines.push(format!("judged as the Secret {} that it will write", target.name));
         }
-        match &standing.listing {
+        match &classification.matched {
             None => lines.push("entry: none matches".into()),
-            Some(listing) => {
-                let (engine, entry) = (listing.engine, &*listing.entry);
+            Some(matched) => {
+                let (engine, entry) = (matched.engine, &*matched.entry);
                 let owner =
                     engine.owner.as_ref().map(|owner| format!(", owned by {owner}")).unwrap_or_default();
                 lines.push(format!("entry: {} of the engine {}{owner}", entry.role, engine.name));
@@ -145,16 +139,16 @@ impl Policy {
                 );
             }
         }
-        if standing.exposure.is_empty() {
+        if classification.exposure.is_empty() {
             let anchor =
-                if standing.is_anchor() { ", though as a trust anchor it may hold no key" } else { "" };
+                if classification.is_anchor() { ", though as a trust anchor it may hold no key" } else { "" };
             lines.push(format!("not exposed{anchor}: no item of `exposed` matches"));
             lines.extend(
-                self.0.all(subject.namespace, |terms| &terms.exposed).map(|item| format!("  not {item}")),
+                self.0.all(target.namespace, |terms| &terms.exposed).map(|item| format!("  not {item}")),
             );
         } else {
             lines.push("exposed: someone less trusted receives it whole".into());
-            lines.extend(standing.exposure.iter().map(|item| format!("  by {item}")));
+            lines.extend(classification.exposure.iter().map(|item| format!("  by {item}")));
         }
         lines
     }

@@ -7,9 +7,8 @@ use super::{Manifests, Policy};
 use pki_contract::internals::contract::LABEL_PREFIX;
 use pki_contract::internals::material::Budget;
 use pki_contract::internals::material::load;
+use pki_contract::internals::resource::FieldPath;
 use pki_contract::internals::resource::{Kind, is_subdomain};
-use pki_contract::internals::rules::Quoted;
-use pki_contract::internals::verdict::Judge;
 
 impl Manifests {
     /// The manifest of `RELEASE.tenant-ca`, from the one Secret read. It is built from the parsed
@@ -25,9 +24,9 @@ impl Manifests {
             return Err("the release or the namespace is not a name that Kubernetes would take".into());
         }
         let budget = Budget::default();
-        let resource = Judge::parse(&source.write(), &budget)
-            .map_err(|fault| format!("{}: {}", Quoted(&fault.field), fault.problem))?;
-        let refuse = |cause: &str| format!("data.{}: {cause}", Quoted(key));
+        let resource =
+            source.write().parse(&budget).map_err(|fault| format!("{}: {}", fault.field, fault.problem))?;
+        let refuse = |cause: &str| format!("{}: {cause}", FieldPath::new("data").key(key));
         let found = resource.data().and_then(|secret| Some((secret, &secret.field(key)?.value)));
         let (secret, text) = found
             .filter(|(_, text)| !text.is_empty())

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Manifests, Place, Policy};
-use pki_contract::internals::contract::schema::{Phase, Role};
+use pki_contract::internals::contract::schema::{Date, EntryRole};
 use pki_contract::internals::material::Budget;
 use pki_contract::internals::material::{Certificate, Chain, Verifier};
-use pki_contract::internals::resource::{Body, Kind, Reading, Resource, Secret};
-use pki_contract::internals::rules::{Date, tls};
-use pki_contract::internals::verdict::{Judge, labels};
+use pki_contract::internals::resource::{Body, Data, Kind, Material, Reading, Resource};
+use pki_contract::internals::rules::Case;
+use pki_contract::internals::verdict::labels;
 
 /// One Secret with keys or certificates, or one Certificate. Text that is not known is empty.
 #[derive(Debug, Serialize)]
@@ -39,7 +39,7 @@ impl Policy {
             .par_iter()
             .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
         let (found, malformed): (Vec<_>, Vec<_>) =
-            documents.partition_map(|document| match Judge::parse(&document.write(), &Budget::default()) {
+            documents.partition_map(|document| match document.write().parse(&Budget::default()) {
                 Ok(resource) => Either::Left(self.holding(&document.place, &resource)),
                 Err(_) => Either::Right(&document.place),
             });
@@ -69,18 +69,21 @@ impl Policy {
     }
 
     fn holding(&self, place: &Place, resource: &Resource) -> Option<(Holding, Option<Certificate>)> {
-        let case = Judge { contract: &self.0, phase: Phase::All, now: 0, cluster: None }.case(resource);
-        let (subject, standing) = (case.subject(), case.standing());
-        let listed = standing.known().role;
+        let case = Case::new(self.context(0), resource);
+        let listed = case.role();
         let (role, certificate, expires) = match &resource.body {
-            Body::Certificate(spec) => (if *spec.is_ca { Role::Ca } else { Role::Leaf }, None, None),
+            Body::Certificate(spec) => {
+                (if *spec.is_ca { EntryRole::Ca } else { EntryRole::Leaf }, None, None)
+            }
             Body::Data(secret) => {
                 let certificate = first_certificate(secret, listed);
-                let role = match labels::material(resource, secret, &standing)? {
-                    "ca-key" => Role::Ca,
-                    "certificates" if certificate.is_none_or(Certificate::is_ca) => Role::TrustAnchor,
-                    _ if certificate.is_some() => Role::Leaf,
-                    _ => Role::Credentials,
+                let role = match labels::material(&case)? {
+                    Material::CaKey => EntryRole::Ca,
+                    Material::Certificates if certificate.is_none_or(Certificate::is_ca) => {
+                        EntryRole::TrustAnchor
+                    }
+                    _ if certificate.is_some() => EntryRole::Leaf,
+                    _ => EntryRole::Credentials,
                 };
                 (role, certificate, labels::expiry(secret))
             }
@@ -89,22 +92,22 @@ impl Policy {
         let holding = Holding {
             place: place.clone(),
             role: listed.unwrap_or(role).word(),
-            owner: labels::owner(&subject, &standing).unwrap_or_default().into(),
+            owner: labels::owner(&case).unwrap_or_default().into(),
             subject: certificate.map(Certificate::subject_name).unwrap_or_default(),
             signer: certificate
-                .map_or_else(|| subject.issuer.unwrap_or_default().into(), Certificate::issuer_name),
+                .map_or_else(|| case.target().issuer.unwrap_or_default().into(), Certificate::issuer_name),
             signed_by: None,
             expires: expires.map(|time| Date(time).to_string()).unwrap_or_default(),
-            exposed: !standing.exposure.is_empty(),
+            exposed: !case.classification.exposure.is_empty(),
         };
         Some((holding, certificate.and_then(|certificate| Certificate::parse(certificate.der().to_vec()))))
     }
 }
 
-fn first_certificate<'a>(secret: &'a Secret, role: Option<Role>) -> Option<&'a Certificate> {
+fn first_certificate<'a>(secret: &'a Data, role: Option<EntryRole>) -> Option<&'a Certificate> {
     let trusted =
         || secret.slots().iter().find_map(|slot| secret.loaded(slot.certificate, Reading::Pool).first());
-    tls::own_certificates(secret, role).first().map(|own| own.certificate).or_else(trusted)
+    secret.own_certificates(role == Some(EntryRole::Ca)).first().map(|own| own.certificate).or_else(trusted)
 }
 
 /// A Mermaid flowchart. A solid arrow is a verified signature, and a dotted one an anchor's CA or a

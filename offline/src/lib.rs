@@ -6,20 +6,19 @@ mod explain;
 mod extract;
 pub mod input;
 mod inventory;
+mod lookups;
 pub mod reach;
 pub mod survey;
 
-use input as manifests;
-
-pub use check::{Checked, Reported};
+pub use check::{Checked, Excepted, Reported};
 pub use explain::{ContractRow, Explanation};
 pub use input::text::decode;
 pub use input::{Document, Manifests, Object, Place, Unreadable};
 pub use inventory::{Holding, mermaid};
 
 use pki_contract::internals::contract::Contract;
-use pki_contract::internals::contract::schema::Rule;
 pub use pki_contract::internals::resource::is_subdomain;
+use pki_contract::internals::rules::{registry, settings};
 
 /// Settings that passed validation.
 pub struct Policy(pub(crate) Contract);
@@ -27,13 +26,13 @@ pub struct Policy(pub(crate) Contract);
 impl Policy {
     /// Reads a settings file in YAML or JSON. An empty one gives the defaults.
     pub fn new(settings: &[u8]) -> Result<Self, String> {
-        Contract::from_json(&input::single_document(settings)?).map(Self)
+        settings::load(&input::single_document(settings)?).map(Self)
     }
 }
 
 /// Each rule's name and meaning.
 pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
-    Rule::ALL.iter().map(|rule| (rule.word(), rule.meaning()))
+    registry::RULES.iter().map(|rule| (rule.name, rule.docs.meaning))
 }
 
 /// Text from an object, made safe for a terminal: no control, invisible or reordering characters.

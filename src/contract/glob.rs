@@ -4,7 +4,25 @@ use super::schema::{Globs, Text};
 
 /// `*` fits any text.
 pub fn fits(glob: &str, text: &str) -> bool {
-    walk(glob.as_bytes(), text.as_bytes(), false)
+    let (mut glob, mut text) = (glob.as_bytes(), text.as_bytes());
+    // Most globs are settled by their two ends, however long the text.
+    while let ([first, glob_rest @ ..], [same, text_rest @ ..]) = (glob, text)
+        && *first != b'*'
+    {
+        if first != same {
+            return false;
+        }
+        (glob, text) = (glob_rest, text_rest);
+    }
+    while let ([glob_rest @ .., last], [text_rest @ .., same]) = (glob, text)
+        && *last != b'*'
+    {
+        if last != same {
+            return false;
+        }
+        (glob, text) = (glob_rest, text_rest);
+    }
+    walk(glob, text, false)
 }
 
 /// `*` stays within a label and `**` spans labels. Both arguments are in lower case.
@@ -79,40 +97,6 @@ impl Globs {
     }
 }
 
-/// Python's `fnmatch`, which adds `?` and `[a-z]` to the star.
-pub fn fits_fnmatch(glob: &str, text: &str) -> bool {
-    /// What is left of the glob if its first item fits the byte.
-    fn step(glob: &[u8], byte: u8) -> Option<&[u8]> {
-        let (&first, rest) = glob.split_first()?;
-        let negated = rest.starts_with(b"!");
-        let class = rest.get(usize::from(negated)..).filter(|_| first == b'[').and_then(|class| {
-            class.split_at_checked(class.iter().skip(1).take(64).position(|&end| end == b']')? + 1)
-        });
-        let Some((mut class, after)) = class else { return (first == b'?' || first == byte).then_some(rest) };
-        let mut listed = false;
-        while let [low, b'-', high, more @ ..] | [low @ high, more @ ..] = class {
-            listed |= (low..=high).contains(&&byte);
-            class = more;
-        }
-        after.get(1..).filter(|_| listed != negated)
-    }
-
-    let (mut glob, mut text, mut star) = (glob.as_bytes(), text.as_bytes(), None);
-    loop {
-        if let [b'*', rest @ ..] = glob {
-            (glob, star) = (rest, Some((rest, text)));
-        } else if let Some((&byte, tail)) = text.split_first()
-            && let Some(rest) = step(glob, byte)
-        {
-            (glob, text) = (rest, tail);
-        } else if let (false, Some((rest, [_, tail @ ..]))) = (text.is_empty(), star) {
-            (glob, text, star) = (rest, tail, Some((rest, tail)));
-        } else {
-            return glob.is_empty() && text.is_empty();
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -142,25 +126,8 @@ mod tests {
             for text in &texts {
                 let (g, t) = (glob.as_bytes(), text.as_bytes());
                 assert_eq!(fits(&glob, text), slowly(g, t, false), "{glob} on {text}");
-                assert_eq!(fits_fnmatch(&glob, text), slowly(g, t, false), "{glob} on {text}");
                 assert_eq!(fits_dns(&glob, text), slowly(g, t, true), "{glob} on {text}");
             }
-        }
-    }
-
-    #[test]
-    fn fnmatch_has_classes() {
-        for (glob, text, expected) in [
-            ("dev-?", "dev-1", true),
-            ("dev-?", "dev-12", false),
-            ("dev-[0-4x]", "dev-3", true),
-            ("dev-[0-4x]", "dev-x", true),
-            ("dev-[0-4x]", "dev-7", false),
-            ("[!d]*", "dev", false),
-            ("[!d]*", "prod", true),
-            ("a[", "a[", true),
-        ] {
-            assert_eq!(fits_fnmatch(glob, text), expected, "{glob} on {text}");
         }
     }
 

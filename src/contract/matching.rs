@@ -3,14 +3,22 @@
 use std::fmt;
 
 use super::glob;
-use super::schema::{Globs, Match, Role, TextMap};
-use crate::resource::{Pairs, Subject};
+use super::schema::{EntryRole, Globs, Match, TextMap};
+use crate::resource::{MatchTarget, Material, Pairs};
 
-/// What the contract has concluded about a subject so far.
+/// What a match may ask that is not in the object, but derived from the contract.
 #[derive(Clone, Copy, Default)]
-pub struct Known {
-    pub role: Option<Role>,
+pub struct Derived {
+    pub role: Option<EntryRole>,
     pub exposed: bool,
+    /// Its entry is settled, and is a CA's. An entry that is only being tried does not make a key a CA's.
+    pub is_listed_ca: bool,
+}
+
+impl Derived {
+    pub fn settled(role: Option<EntryRole>, exposed: bool) -> Self {
+        Self { role, exposed, is_listed_ca: role == Some(EntryRole::Ca) }
+    }
 }
 
 fn admits_some(globs: &Globs, value: Option<&str>) -> bool {
@@ -27,16 +35,19 @@ fn pairs_fit(wanted: &TextMap, pairs: &Pairs) -> bool {
 }
 
 impl Match {
-    pub fn fits(&self, subject: &Subject, known: Known) -> bool {
-        self.names.admits(subject.name)
-            && self.namespaces.admits(subject.namespace)
-            && self.exposed.is_none_or(|wanted| wanted == known.exposed)
-            && pairs_fit(&self.labels, subject.labels)
-            && pairs_fit(&self.annotations, subject.annotations)
-            && admits_some(&self.issuers, subject.issuer)
-            && admits_some(&self.types, subject.secret_type)
-            && admits_some(&self.roles, known.role.map(Role::word))
-            && self.data_keys.iter().flat_map(|keys| keys.iter()).all(|key| subject.has_data_key(key))
+    pub fn fits(&self, target: &MatchTarget, derived: Derived) -> bool {
+        self.names.admits(target.name)
+            && self.namespaces.admits(target.namespace)
+            && self.exposed.is_none_or(|wanted| wanted == derived.exposed)
+            && pairs_fit(&self.labels, target.labels)
+            && pairs_fit(&self.annotations, target.annotations)
+            && admits_some(&self.issuers, target.issuer)
+            && admits_some(&self.types, target.secret_type)
+            && admits_some(&self.roles, derived.role.map(EntryRole::word))
+            && self.data_keys.iter().flat_map(|keys| keys.iter()).all(|key| target.has_data_key(key))
+            // Last, since only this searches the data.
+            && (!self.material.is_given()
+ || admits_some(&self.material, target.material(derived.is_listed_ca).map(Material::word)))
     }
 
     /// Whether it asks about something that a grant, which has only a name, cannot tell.
@@ -47,6 +58,7 @@ impl Match {
             || !self.annotations.0.is_empty()
             || self.data_keys.is_some()
             || self.exposed.is_some()
+            || self.material.is_given()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,6 +77,7 @@ impl fmt::Display for Match {
             ("type", &self.types),
             ("role", &self.roles),
             ("issuer", &self.issuers),
+            ("material", &self.material),
         ];
         let mut parts: Vec<_> = lists
             .iter()

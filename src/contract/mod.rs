@@ -1,26 +1,33 @@
 //! The contract: the user's settings together with the presets that they choose.
 
+mod classification;
+pub mod custody;
 pub mod glob;
 mod matching;
-mod presets;
+pub mod presets;
 pub mod schema;
-mod standing;
-#[cfg(test)]
-mod tests;
-mod validation;
+pub mod validation;
 
-use schema::{Action, Exception, List, Module, Override, Phase, Preset, Rule, Settings};
-pub use standing::{Listing, Standing};
+use std::sync::Arc;
+
+pub use classification::{Classification, MatchedEntry};
+pub use matching::Derived;
+use schema::{Action, CertificateLimit, Exception, List, OptIn, Override, Phase, Preset, Settings};
 
 use crate::material::{Budget, scan::scan_one};
-use crate::resource::{Kind, error_path};
+use crate::resource::Kind;
 
 /// The prefix of the labels that this policy owns.
 pub const LABEL_PREFIX: &str = "pki-contract/";
 
+/// cert-manager's own requests are for Certificates that have been judged already.
+pub const ALWAYS_TRUSTED_REQUESTERS: &str = "system:serviceaccount:cert-manager:*";
+
 /// Settings that passed validation.
 pub struct Contract {
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
+    /// Whether the items marked `warnOnly` count.
+    has_trials: bool,
 }
 
 /// The user's own terms, or a chosen preset's.
@@ -37,9 +44,9 @@ impl<'a> Source<'a> {
 }
 
 impl Contract {
-    /// The error starts with the path of the field at fault.
-    pub fn from_json(json: &str) -> Result<Self, String> {
-        Self::read(json).map_err(|error| {
+    /// `check_names` knows the rules and kinds. The error starts with the path of the field at fault.
+    pub fn from_json(json: &str, check_names: fn(&Settings) -> validation::Checked) -> Result<Self, String> {
+        Self::read(json).and_then(|contract| check_names(&contract.settings).map(|()| contract)).map_err(|error| {
             // An error quotes the word at fault, which may be part of a key given as settings by mistake.
             let found = scan_one(json.as_bytes(), &Budget::default());
             if found.keys.is_empty() {
@@ -51,22 +58,34 @@ impl Contract {
     }
 
     fn read(json: &str) -> Result<Self, String> {
-        let settings: Option<Settings> = serde_json::from_str(json).map_err(|error| {
+        let mut reader = serde_json::Deserializer::from_str(json);
+        let settings: Option<Settings> = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
             // The position is one in the host's re-encoding, not in the user's file.
-            let text = error.to_string();
+            let text = error.inner().to_string();
             let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-            match &*error_path(json, &error, "") {
+            match error.path().iter().next() {
+                Some(_) => format!("{}: {cause}", error.path()),
+                None if json.trim_start().starts_with('{') => format!("settings: {cause}"),
                 // serde would quote all of a file of plain text.
-                "" if !json.trim_start().starts_with('{') => {
-                    "settings: must be a map, such as `presets: [cozystack]`".into()
-                }
-                "" => format!("settings: {cause}"),
-                path => format!("{path}: {cause}"),
+                None => "settings: must be a map, such as `presets: [cozystack]`".into(),
             }
         })?;
+        reader.end().map_err(|_| "settings: have text after their end; remove it")?;
         let settings = settings.unwrap_or_default();
         validation::check(&settings)?;
-        Ok(Self { settings })
+        Ok(Self { settings: Arc::new(settings), has_trials: true })
+    }
+
+    /// The contract less its items marked `warnOnly`, if it has any in this namespace.
+    pub fn without_trials(&self, namespace: &str) -> Option<Self> {
+        let has_any = self.engines(namespace).any(|(_, engine)| engine.warn_only)
+            || self.certificate_limits(namespace).any(|limit| limit.warn_only)
+            || self.opt_ins(namespace).any(|opt_in| opt_in.warn_only);
+        has_any.then(|| Self { settings: Arc::clone(&self.settings), has_trials: false })
+    }
+
+    fn includes(&self, is_on_trial: bool) -> bool {
+        self.has_trials || !is_on_trial
     }
 
     pub fn phase(&self) -> Phase {
@@ -93,35 +112,33 @@ impl Contract {
         self.sources(namespace).flat_map(move |source| list(source.terms).iter())
     }
 
-    pub fn uses(&self, module: Module, namespace: &str) -> bool {
-        self.all(namespace, |terms| &terms.kinds).any(|kind| *kind == module)
+    pub fn certificate_limits<'a>(&'a self, namespace: &str) -> impl Iterator<Item = &'a CertificateLimit> {
+        self.all(namespace, |terms| &terms.certificates).filter(|limit| self.includes(limit.warn_only))
     }
 
-    /// Whether any rule of this contract looks at the kind.
-    pub fn knows(&self, kind: Kind, namespace: &str) -> bool {
-        match kind {
-            Kind::Secret | Kind::Certificate => true,
-            Kind::ConfigMap => self.engines(namespace).any(|(_, engine)| !engine.config_maps.is_empty()),
-            Kind::Role => self.all(namespace, |terms| &terms.tenant_roles).next().is_some(),
-            Kind::ApplicationDefinition => self.uses(Module::ApplicationDefinition, ""),
-            Kind::SecretCopier => self.uses(Module::SecretCopier, ""),
-            Kind::Alert => self.uses(Module::Alert, namespace),
-            Kind::Karmada => self.uses(Module::Karmada, namespace),
-            Kind::Namespace | Kind::SecretExporter | Kind::SecretImporter => false,
-        }
+    pub fn opt_ins<'a>(&'a self, namespace: &str) -> impl Iterator<Item = &'a OptIn> {
+        self.all(namespace, |terms| &terms.opt_ins).filter(|opt_in| self.includes(opt_in.warn_only))
     }
 
-    pub fn action(&self, rule: Rule) -> Action {
-        match self.settings.rules.0.iter().find(|(named, _)| *named == rule) {
-            Some((_, action)) => *action,
-            None if self.settings.warn_only => Action::Warn,
-            None => rule.default_action(),
-        }
+    pub fn is_trusted_requester(&self, user: &str, namespace: &str) -> bool {
+        let fits = |glob: &str| !user.is_empty() && glob::fits(glob, user);
+        fits(ALWAYS_TRUSTED_REQUESTERS)
+            || self.sources(namespace).any(|source| glob::any_fits(&source.terms.trusted_requesters, fits))
     }
 
-    pub fn exception(&self, rule: Rule, namespace: &str, name: &str, now: i64) -> Option<&Exception> {
+    /// Whether the kind is listed under `kinds`.
+    pub fn lists(&self, kind: Kind, namespace: &str) -> bool {
+        self.all(namespace, |terms| &terms.kinds).any(|listed| &**listed == kind.name())
+    }
+
+    /// The action that the settings give the rule by name.
+    pub fn named_action(&self, rule: &str) -> Option<Action> {
+        self.settings.rules.0.iter().find(|(named, _)| &**named == rule).map(|(_, action)| *action)
+    }
+
+    pub fn exception(&self, rule: &str, namespace: &str, name: &str, now: i64) -> Option<&Exception> {
         self.settings.exceptions.iter().find(|exception| {
-            exception.rules.contains(&rule)
+            exception.rules.iter().any(|named| &**named == rule)
                 && exception.namespaces.admits(namespace)
                 && exception.names.admits(name)
                 && !exception.until.is_some_and(|day| day.is_over(now))

@@ -2,7 +2,7 @@
 
 #[allow(unused_imports, reason = "which variants occur depends on the YAML files")]
 use super::schema::{
-    Algorithm::*, Minter::*, Module::*, Names::*, Part::*, Renewal::*, Role::*, Tier::*, Usage::*, *,
+    Algorithm::*, EntryRole::*, Minter::*, Names::*, Part::*, Renewal::*, Tier::*, Usage::*, *,
 };
 
 pub static PRESETS: &[(&str, &Settings)] = include!(concat!(env!("OUT_DIR"), "/presets.rs"));

@@ -1,11 +1,14 @@
 //! What the schema's types cannot refuse by themselves. Each error starts with the path of its field.
 
-use super::presets::{self, PRESETS};
-use super::schema::{Action, Allow, Engine, Entry, Match, Role, Rule, Settings};
-use super::{LABEL_PREFIX, glob};
-use crate::resource::lineage;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 
-type Checked = Result<(), String>;
+use super::presets::{self, PRESETS};
+use super::schema::{Allow, Custody, Engine, Entry, EntryRole, Match, Settings, Text};
+use super::{LABEL_PREFIX, glob};
+use crate::resource::Material;
+use crate::resource::names::{is_label_value, is_qualified_name};
+
+pub type Checked = Result<(), String>;
 
 /// The key usages of cert-manager's API.
 const USAGES: &str = "signing, digital signature, content commitment, key encipherment, key agreement, \
@@ -13,11 +16,13 @@ const USAGES: &str = "signing, digital signature, content commitment, key enciph
     code signing, email protection, s/mime, ipsec end system, ipsec tunnel, ipsec user, timestamping, \
     ocsp signing, microsoft sgc, netscape sgc";
 
-fn require(holds: bool, complaint: impl std::fmt::Display) -> Checked {
+const SUBJECT_KINDS: [&str; 3] = ["User/", "Group/", "ServiceAccount/"];
+
+pub fn require(holds: bool, complaint: impl std::fmt::Display) -> Checked {
     if holds { Ok(()) } else { Err(complaint.to_string()) }
 }
 
-fn each<T>(path: &str, items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
+pub fn each<T>(path: &str, items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
     items
         .iter()
         .enumerate()
@@ -40,14 +45,6 @@ pub fn check(settings: &Settings) -> Checked {
         }
         each(".overrides", &choice.0.overrides, |change| under(".match", any_match(&change.scope)))
     })?;
-    for (rule, action) in settings.rules.0.iter() {
-        require(
-            *action != Action::Quarantine || matches!(rule, Rule::ExposedKey | Rule::StaleExposure),
-            format_args!(
-                "rules.{rule}: quarantine is only for exposed-key and stale-exposure; use deny, warn or off"
-            ),
-        )?;
-    }
     each("exceptions", &settings.exceptions, |exception| {
         require(!exception.rules.is_empty(), ".rules: name at least one rule")?;
         require(!exception.reason.trim().is_empty(), ".reason: say why the exception exists")
@@ -66,11 +63,19 @@ pub fn check(settings: &Settings) -> Checked {
         require(!stamp.labels.0.is_empty(), ".labels: give at least one label")?;
         stamp.labels.0.iter().try_for_each(|(key, value)| {
             require(
-                !key.starts_with(LABEL_PREFIX) && ![lineage::TENANT_RESOURCE, lineage::MANAGED].contains(&&**key),
-                format_args!(".labels: {key} may not be stamped; it belongs to this policy or to Cozystack's lineage webhook"),
+                !key.starts_with(LABEL_PREFIX),
+                format_args!(".labels: {key} may not be stamped; it belongs to this policy"),
             )?;
             under(".labels", label_key(key).and(label_value(value)))
         })
+    })?;
+    each("custody", &settings.custody, custody)?;
+    each("trusted", &settings.trusted, subject)?;
+    each("trustedRequesters", &settings.trusted_requesters, |user| {
+        require(
+            !user.is_empty() && !SUBJECT_KINDS.iter().any(|kind| user.starts_with(kind)),
+            ": give a user name, such as system:serviceaccount:NAMESPACE:NAME",
+        )
     })?;
     each("tenantRoles", &settings.tenant_roles, narrow_match)?;
     each("caSources", &settings.ca_sources, |source| under(".match", narrow_match(&source.scope)))?;
@@ -78,6 +83,30 @@ pub fn check(settings: &Settings) -> Checked {
         require(mark.source.is_some() || !mark.first_source_wins, ".firstSourceWins: needs `source`")?;
         under(".match", narrow_match(&mark.scope))
     })
+}
+
+fn custody(item: &Custody) -> Checked {
+    require(!item.name.is_empty(), ".name: must not be empty")?;
+    each(".readers", item.readers.as_deref().unwrap_or_default(), subject)?;
+    each(".publicKeys", &item.public_keys, |pin| {
+        let digest = pin.strip_prefix("sha256:").and_then(|digest| BASE64_STANDARD.decode(digest).ok());
+        require(
+            digest.is_some_and(|digest| digest.len() == 32),
+            ": not a public key's pin; write sha256: and 44 characters of base64, as `pki-contract init` does",
+        )
+    })
+}
+
+fn subject(glob: &Text) -> Checked {
+    let is_valid = match glob.trim_start_matches('!').split_once('/') {
+        Some(("User" | "Group", name)) => !name.is_empty(),
+        Some(("ServiceAccount", rest)) => match rest.split_once('/') {
+            Some((namespace, name)) => !namespace.is_empty() && !name.is_empty() && !name.contains('/'),
+            None => rest.contains('*'),
+        },
+        _ => false,
+    };
+    require(is_valid, ": not a subject; write User/NAME, Group/NAME or ServiceAccount/NAMESPACE/NAME")
 }
 
 fn engine(engine: &Engine) -> Checked {
@@ -99,7 +128,7 @@ fn entry(engine: &Engine, entry: &Entry) -> Checked {
         ".signedBy: each `*` needs a `*` in every glob of match.names to stand for",
     )?;
     require(
-        entry.exposable_kubeconfigs.is_none() || entry.role != Role::TrustAnchor,
+        entry.exposable_kubeconfigs.is_none() || entry.role != EntryRole::TrustAnchor,
         ".exposableKubeconfigs: a trust anchor holds no key",
     )
 }
@@ -132,8 +161,16 @@ fn narrow_match(scope: &Match) -> Checked {
 fn any_match(scope: &Match) -> Checked {
     each(".roles", &scope.roles.0, |role| {
         require(
-            Role::ALL.iter().any(|known| glob::fits(role.trim_start_matches('!'), known.word())),
+            EntryRole::ALL.iter().any(|known| glob::fits(role.trim_start_matches('!'), known.word())),
             format_args!(": unknown role `{role}`, expected one of ca, leaf, trust-anchor, credentials"),
+        )
+    })?;
+    each(".material", &scope.material.0, |material| {
+        require(
+            Material::ALL.iter().any(|known| glob::fits(material.trim_start_matches('!'), known.word())),
+            format_args!(
+                ": unknown material `{material}`, expected one of ca-key, private-key, certificates"
+            ),
         )
     })?;
     require(
@@ -143,29 +180,19 @@ fn any_match(scope: &Match) -> Checked {
     scope.labels.0.iter().try_for_each(|(key, value)| {
         require(
             !key.starts_with(LABEL_PREFIX),
-            format_args!(".labels: {key} is this policy's own output, on which no verdict may rest; match on roles instead"),
+            format_args!(".labels: {key} is this policy's own output, on which no verdict may rest; match on roles or material instead"),
         )?;
         under(".labels", label_key(key).and(label_value(&value.trim_start_matches('!').replace('*', "x"))))
     })
 }
 
-fn is_label_word(word: &str) -> bool {
-    let inner = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-    let outer = |c: char| c.is_ascii_alphanumeric();
-    word.len() <= 63 && word.starts_with(outer) && word.ends_with(outer) && word.chars().all(inner)
-}
-
 fn label_key(key: &str) -> Checked {
-    let valid = match key.split_once('/') {
-        Some((prefix, name)) => crate::resource::is_subdomain(prefix) && is_label_word(name),
-        None => is_label_word(key),
-    };
-    require(valid, format_args!(": Kubernetes would refuse the label key `{key}`"))
+    require(is_qualified_name(key), format_args!(": Kubernetes would refuse the label key `{key}`"))
 }
 
 fn label_value(value: &str) -> Checked {
     require(
-        value.is_empty() || is_label_word(value),
+        is_label_value(value),
         format_args!(
             ": Kubernetes would refuse the label value `{value}`; use at most 63 letters, digits, `-`, `_` and `.`"
         ),

@@ -1,6 +1,26 @@
 //! What the rules may read from the cluster.
 
-use super::{Kind, Pairs};
+use super::key_holders::KeyHolders;
+use super::kind::Kind;
+
+/// One sort of read that a rule makes. The chart derives the policy server's RBAC from these.
+#[derive(Clone, Copy)]
+pub struct Lookup {
+    pub kind: Kind,
+    /// It lists the kind, as well as getting single objects.
+    pub lists: bool,
+    /// The only fields to fetch, as dotted paths. Empty for the whole object.
+    pub fields: &'static [&'static str],
+    /// The term of an entry that gives the objects' names, where nothing else does.
+    pub named_by: Option<&'static str>,
+}
+
+impl Lookup {
+    /// Gets whole objects by any name.
+    pub const fn of(kind: Kind) -> Self {
+        Self { kind, lists: false, fields: &[], named_by: None }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Miss {
@@ -17,22 +37,16 @@ pub enum Freshness {
     Fresh,
 }
 
-/// A Secret that holds a key which may not be exposed, or a Certificate that will write one.
-pub struct KeyHolder<'a> {
-    pub name: String,
-    pub namespace: String,
-    pub labels: Pairs<'a>,
-}
-
 /// Objects are returned as JSON.
 pub trait Cluster {
-    fn get(&self, kind: Kind, namespace: &str, name: &str, freshness: Freshness) -> Result<String, Miss>;
+    fn get(&self, lookup: &Lookup, namespace: &str, name: &str, freshness: Freshness)
+    -> Result<String, Miss>;
 
-    /// The ApplicationDefinitions for one kind of application. Others may come with them.
-    fn definitions(&self, application_kind: &str) -> Result<Vec<String>, Miss>;
+    /// The objects that have the text `value` at the dotted path `field`. Others may come with them.
+    fn list(&self, lookup: &Lookup, field: &'static str, value: &str) -> Result<Vec<String>, Miss>;
 
-    /// Sorted by name. Only a reader that holds every object can tell.
-    fn key_holders(&self) -> &[KeyHolder<'_>] {
-        &[]
+    /// Only a reader that holds every object can tell.
+    fn key_holders(&self) -> Option<&KeyHolders> {
+        None
     }
 }

@@ -1,4 +1,7 @@
-//! Reads a `literalSubject` (RFC 4514).
+//! Reads a `literalSubject` as cert-manager does. `x509-cert`'s reader keeps strictly to RFC 4514, and
+//! so refuses `CN=a, O=b` and `CN=a;O=b`, which cert-manager signs.
+
+use x509_parser::asn1_rs::{Any, FromBer};
 
 pub const COMMON_NAME: &str = "2.5.4.3";
 
@@ -20,14 +23,31 @@ const OIDS: [(&str, &str); 11] = [
 /// Far above the longest subject that an issuer would sign.
 const LONGEST: usize = 16 << 10;
 
-/// Each attribute's object identifier and value, or `None` if the text is not a name.
-pub fn attributes(literal: &str) -> Option<Vec<(&str, String)>> {
-    let (mut found, mut rest) = (Vec::new(), Some(literal).filter(|literal| literal.len() <= LONGEST)?);
+/// Each attribute's object identifier and value, or what is wrong with the text.
+pub fn attributes(literal: &str) -> Result<Vec<(String, String)>, &'static str> {
+    if literal.len() > LONGEST {
+        return Err("is over 16 KiB, too long to check; shorten it");
+    }
+    split(literal).ok_or("is not a distinguished name; write it as in CN=db,O=Example")
+}
+
+/// Go reads each part as a number, so `2.5.4.010` is `2.5.4.10`.
+pub fn canonical_oid(oid: &str) -> String {
+    let parts: Result<Vec<_>, _> =
+        oid.split('.').take(128).map(|part| part.parse::<u64>().map(|number| number.to_string())).collect();
+    parts.map_or_else(|_| oid.to_owned(), |parts| parts.join("."))
+}
+
+fn split(mut rest: &str) -> Option<Vec<(String, String)>> {
+    let text = |escaped: &str| {
+        Some(String::from_utf8_lossy(&unescape(escaped.trim_start().as_bytes())?).trim_end().to_owned())
+    };
+    let mut found = Vec::new();
     while !rest.trim().is_empty() {
         let (name, tail) = rest.split_once('=')?;
-        let name = name.trim();
-        let oid =
-            OIDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map_or(name, |(_, oid)| oid);
+        let name = text(name)?;
+        let known = OIDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
+        let oid = known.map_or_else(|| canonical_oid(&name), |(_, oid)| (*oid).to_owned());
         let mut is_escaped = false;
         let ends = |c: char| {
             let ends = !is_escaped && ",+;".contains(c);
@@ -35,10 +55,7 @@ pub fn attributes(literal: &str) -> Option<Vec<(&str, String)>> {
             ends
         };
         let (value, tail) = tail.split_once(ends).unwrap_or((tail, ""));
-        found.push((
-            oid,
-            String::from_utf8_lossy(&unescape(value.trim_start().as_bytes())?).trim_end().to_owned(),
-        ));
+        found.push((oid, text(value)?));
         rest = tail;
     }
     Some(found)
@@ -47,8 +64,8 @@ pub fn attributes(literal: &str) -> Option<Vec<(&str, String)>> {
 fn unescape(mut value: &[u8]) -> Option<Vec<u8>> {
     let hex = |digits| data_encoding::HEXLOWER_PERMISSIVE.decode(digits).ok();
     if let Some(digits) = value.strip_prefix(b"#") {
-        // The hex of a DER string: a tag, a short length, and the text.
-        return hex(digits.trim_ascii_end())?.get(2..).map(<[u8]>::to_vec);
+        // The hex of an encoded string.
+        return Any::from_ber(&hex(digits.trim_ascii_end())?).ok().map(|(_, string)| string.data.to_vec());
     }
     let mut plain = Vec::new();
     while let Some((&byte, rest)) = value.split_first() {
@@ -74,8 +91,15 @@ mod tests {
     fn every_spelling_of_a_common_name_is_found() {
         let found = attributes(r"CN=a\, b, O=x+cn=c\2ed;2.5.4.3=#0c026566").unwrap();
         let names: Vec<_> =
-            found.iter().filter(|(oid, _)| *oid == COMMON_NAME).map(|(_, name)| name).collect();
+            found.iter().filter(|(oid, _)| oid == COMMON_NAME).map(|(_, name)| name).collect();
         assert_eq!(names, ["a, b", "c.d", "ef"]);
-        assert_eq!(attributes("no equals sign"), None);
+        assert!(attributes("no equals sign").is_err());
+    }
+
+    #[test]
+    fn no_spelling_hides_an_organization() {
+        for literal in ["2.5.4.010=a", r"\4f=a", " o = a ", "O=#0c810161"] {
+            assert_eq!(attributes(literal), Ok(vec![("2.5.4.10".into(), "a".into())]), "{literal}");
+        }
     }
 }

@@ -8,11 +8,14 @@ use std::ops::Deref;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+use serde_path_to_error::Segment;
 
-use super::error_path;
+use super::field_path::FieldPath;
 
 /// Declares borrowed views of JSON objects: camelCase keys, each optional, and any others ignored.
-macro_rules! views {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __views {
     ($($(#[doc = $doc:literal])* $seen:vis struct $name:ident<'a> $fields:tt)+) => {$(
         $(#[doc = $doc])*
         #[derive(Default, serde::Deserialize)]
@@ -20,34 +23,67 @@ macro_rules! views {
         $seen struct $name<'a> $fields
     )+};
 }
-pub(crate) use views;
+pub use __views as views;
 
 /// A field that is not what its kind says.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
-    pub field: String,
+    pub field: FieldPath,
     pub problem: &'static str,
 }
 
-pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, root: &str) -> Result<T, Fault> {
-    serde_json::from_str(json).map_err(|error| {
-        let mut path = error_path(json, &error, root);
-        // A list could be bytes, so serde_json has entered it by the time that `Long` refuses it.
-        if path.ends_with("[0]") && error.to_string().contains(LONG) {
-            path.truncate(path.len() - "[0]".len());
-        }
-        let field = Some(path).filter(|path| !path.is_empty());
-        let problem = "has the wrong type for this kind; compare it with `kubectl explain`";
-        Fault { field: field.unwrap_or_else(|| "object".into()), problem }
-    })
+impl Fault {
+    pub fn new(field: impl Into<FieldPath>, problem: &'static str) -> Self {
+        Self { field: field.into(), problem }
+    }
 }
 
-/// A part of an object that may be absent.
-pub fn parse_part<'a, T: Deserialize<'a> + Default>(
-    part: Option<&'a RawValue>,
-    root: &str,
+/// A whole object.
+pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Fault> {
+    parse_under(json, None)
+}
+
+/// A top-level field of an object, which may be absent.
+pub fn parse_field<'a, T: Deserialize<'a> + Default>(
+    value: Option<&'a RawValue>,
+    field: &'static str,
 ) -> Result<T, Fault> {
-    part.map_or_else(|| Ok(T::default()), |part| parse(part.get(), root))
+    value.map_or_else(|| Ok(T::default()), |value| parse_under(value.get(), Some(field)))
+}
+
+fn parse_under<'a, T: Deserialize<'a>>(json: &'a str, root: Option<&'static str>) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+        .map_err(|error| fault(&error, root))
+}
+
+fn fault(error: &serde_path_to_error::Error<serde_json::Error>, root: Option<&'static str>) -> Fault {
+    let mut path = root.map(FieldPath::new).unwrap_or_default();
+    for segment in error.path() {
+        path = match segment {
+            Segment::Seq { index } => path.index(*index),
+            Segment::Map { key } => path.key(key),
+            Segment::Enum { .. } | Segment::Unknown => path,
+        };
+    }
+    // serde names the repeated field as the code declares it, so this quotes nothing of the object.
+    let text = error.inner().to_string();
+    if let Some((field, _)) = text.strip_prefix("duplicate field `").and_then(|rest| rest.split_once('`')) {
+        return Fault::new(path.key(field), "is a repeated key; keep one of the two");
+    }
+    let path = if path.steps().is_empty() { "object".into() } else { path };
+    Fault::new(path, "has the wrong type for this kind; compare it with `kubectl explain`")
+}
+
+/// The API server writes equal values alike. A file made by hand may order or space them differently.
+pub fn are_equal(ours: Option<&RawValue>, theirs: Option<&RawValue>) -> bool {
+    const LARGEST_TO_PARSE: usize = 64 << 10;
+    let [ours, theirs] = [ours, theirs].map(|value| value.map_or("null", RawValue::get));
+    let parse = |json: &str| {
+        (json.len() < LARGEST_TO_PARSE)
+            .then(|| serde_json::from_str::<serde_json::Value>(json).ok())
+            .flatten()
+    };
+    ours == theirs || parse(ours).is_some_and(|ours| Some(ours) == parse(theirs))
 }
 
 /// Each value becomes a slot in memory many times its size in JSON, so their number is limited too.
@@ -75,7 +111,7 @@ pub fn has_too_many_values(json: &str) -> bool {
 }
 
 /// A string that is borrowed unless it has escapes. `null` reads as empty, as it does in Go.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Str<'a>(pub Cow<'a, str>);
 
 impl Deref for Str<'_> {
@@ -95,23 +131,21 @@ impl<'de: 'a, 'a> Deserialize<'de> for Str<'a> {
     }
 }
 
-const LONG: &str = "a string in a map";
-
 /// A `Str` that may be long. serde_json finds the end of bytes with SIMD, and of a string without.
 #[derive(Default)]
-struct Long<'a>(Str<'a>);
+struct LongString<'a>(Str<'a>);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Long<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for LongString<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_option(Self::default())
     }
 }
 
-impl<'de: 'a, 'a> Visitor<'de> for Long<'a> {
+impl<'de: 'a, 'a> Visitor<'de> for LongString<'a> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(LONG)
+        f.write_str("a string")
     }
 
     fn visit_none<E: Error>(self) -> Result<Self, E> {
@@ -180,7 +214,7 @@ pub struct Pairs<'a>(Vec<(Str<'a>, Str<'a>)>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Pairs<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let members = Option::<Members<Long>>::deserialize(deserializer)?.map(|members| members.0);
+        let members = Option::<Members<LongString>>::deserialize(deserializer)?.map(|members| members.0);
         let mut pairs: Vec<_> =
             members.unwrap_or_default().into_iter().map(|(key, value)| (key, value.0)).collect();
         if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
@@ -208,12 +242,25 @@ impl<'a> Pairs<'a> {
         self.0.get(self.position(key).ok()?).map(|(_, value)| &**value)
     }
 
-    pub fn set(&mut self, key: &'a str, value: impl Into<Cow<'a, str>>) {
+    pub fn set(&mut self, key: impl Into<Cow<'a, str>>, value: impl Into<Cow<'a, str>>) {
         let pair = (Str(key.into()), Str(value.into()));
-        match self.position(key) {
-            Ok(at) => self.0.get_mut(at).into_iter().for_each(|slot| slot.clone_from(&pair)),
+        match self.position(&pair.0) {
+            Ok(at) => {
+                if let Some(slot) = self.0.get_mut(at) {
+                    *slot = pair;
+                }
+            }
             Err(at) => self.0.insert(at, pair),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// It has every pair of `other`.
+    pub fn includes(&self, other: &Pairs) -> bool {
+        other.iter().all(|(key, value)| self.get(key) == Some(value))
     }
 
     pub fn remove_prefixed(&mut self, prefix: &str) {

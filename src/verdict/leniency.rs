@@ -3,86 +3,73 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use crate::contract::schema::{Match, Rule};
+use crate::contract::schema::Match;
 use crate::material::scan::{Contents, FoundKey};
 use crate::resource::{Kind, Resource};
-use crate::rules::{self, Case, RuleSet, copies, educates};
-
-/// Rules that an object may go on breaking, so that it can still be renewed.
-const RENEWABLE: RuleSet = RuleSet::of(&[
-    Rule::WrongRole,
-    Rule::WrongUsage,
-    Rule::WrongLifetime,
-    Rule::WrongSigner,
-    Rule::CaKeyCopied,
-    Rule::CopiedEverywhere,
-]);
+use crate::rules::{Case, Rule, Softens, registry};
 
 /// Works each answer out once, and only if something would be denied.
 pub struct Leniency<'c, 'a> {
     case: &'c Case<'a>,
-    consents_differ: OnceCell<bool>,
+    is_widened: OnceCell<bool>,
     is_harmless: OnceCell<bool>,
-    already_broken: OnceCell<Vec<Rule>>,
+    already_broken: OnceCell<Vec<&'static str>>,
 }
 
 impl<'c, 'a> Leniency<'c, 'a> {
     pub fn new(case: &'c Case<'a>) -> Self {
         Self {
             case,
-            consents_differ: OnceCell::new(),
+            is_widened: OnceCell::new(),
             is_harmless: OnceCell::new(),
             already_broken: OnceCell::new(),
         }
     }
 
-    pub fn softens(&self, rule: Rule) -> bool {
+    pub fn softens(&self, rule: &Rule) -> bool {
         let new = self.case;
-        let Some(old) = new.old().map(|old| new.created(old)) else { return false };
-        if *self.consents_differ.get_or_init(|| gains_consent(&old, new)) {
+        let Some(old) = new.old_case() else { return false };
+        if *self.is_widened.get_or_init(|| is_widened(&old, new)) {
             return false;
         }
-        let is_harmless = || {
-            let before = exposures(&old);
-            new.resource.has_same_content(old.resource)
-                && exposures(new).iter().all(|item| before.iter().any(|known| std::ptr::eq(*known, *item)))
-                && !gains_key_in_annotation(old.resource, new.resource)
+        let already_broken = || {
+            let findings = registry::check(&old, &|rule| rule.softens == Softens::WhenAlreadyBroken);
+            findings.iter().map(|finding| finding.rule).collect()
         };
-        let already_broken = || rules::check(&old, RENEWABLE).iter().map(|finding| finding.rule).collect();
-        *self.is_harmless.get_or_init(is_harmless)
-            || RENEWABLE.has(rule) && self.already_broken.get_or_init(already_broken).contains(&rule)
+        *self.is_harmless.get_or_init(|| is_harmless(&old, new))
+            || rule.softens == Softens::WhenAlreadyBroken
+                && self.already_broken.get_or_init(already_broken).contains(&rule.name)
     }
+}
+
+fn is_widened(old: &Case, new: &Case) -> bool {
+    let checks =
+        registry::checks().filter(|check| check.is_for(new.contract, new.resource.kind, new.namespace()));
+    checks.filter_map(|check| check.widens).any(|widens| widens(old, new))
+}
+
+/// Only metadata changes, and nothing in it hands out more.
+fn is_harmless(old: &Case, new: &Case) -> bool {
+    let before = exposures(old);
+    new.resource.has_same_content(old.resource)
+        && exposures(new).iter().all(|item| before.contains(item))
+        && !gains_key_in_annotation(old.resource, new.resource)
 }
 
 /// Every part of the contract by which the object is handed out.
 fn exposures<'a>(case: &Case<'a>) -> Vec<&'a Match> {
-    let (contract, subject) = (case.contract, case.subject());
+    let (contract, target) = (case.contract, case.target());
     match case.resource.kind {
-        Kind::ConfigMap => contract.trust_bundles(&subject),
-        Kind::Role => contract.tenant_roles(&subject),
+        Kind::ConfigMap => contract.trust_bundles(&target),
+        Kind::Role => contract.tenant_roles(&target),
         Kind::Secret => {
-            let mut items = case.standing().exposure;
-            let anchors: Vec<_> = contract
-                .anchor_entries(&subject, !items.is_empty())
-                .map(|(.., entry)| &entry.scope)
-                .collect();
-            items.extend(anchors);
-            items
+            let exposure = &case.classification.exposure;
+            let anchors =
+                contract.anchor_entries(&target, !exposure.is_empty()).map(|(.., entry)| &entry.scope);
+            exposure.iter().copied().chain(anchors).collect()
         }
         _ => Vec::new(),
     }
-}
-
-/// It has a new or changed copy mark or opt-in. Dropping one is always let through.
-fn gains_consent(old: &Case, new: &Case) -> bool {
-    if new.resource.kind == Kind::SecretCopier {
-        let sources = |case: &Case| -> HashSet<String> {
-            educates::unbounded_rules(case.resource).into_iter().flatten().map(|(_, source)| source).collect()
-        };
-        return !sources(new).is_subset(&sources(old));
-    }
-    let had = copies::consents(old, &old.standing());
-    copies::consents(new, &new.standing()).iter().any(|consent| !had.contains(consent))
 }
 
 /// `kubectl apply` rewrites its annotation with every change. Where that repeats the keys which the

@@ -25,7 +25,7 @@ pub fn text(out: &mut impl Write, checked: &[Checked], skipped: usize) -> io::Re
     }
     for object in checked.iter().filter(|object| !object.findings.is_empty()) {
         heading(out, &object.place)?;
-        for Reported { rule, action, field, message } in &object.findings {
+        for Reported { rule, action, field, message, .. } in &object.findings {
             let colour = if *action == "deny" { AnsiColor::Red } else { AnsiColor::Yellow }.on_default();
             writeln!(
                 out,
@@ -47,7 +47,7 @@ pub fn text(out: &mut impl Write, checked: &[Checked], skipped: usize) -> io::Re
 }
 
 pub fn json(checked: &[Checked]) -> Value {
-    let rows = findings(checked).map(|(place, Reported { rule, action, field, message })| {
+    let rows = findings(checked).map(|(place, Reported { rule, action, field, message, .. })| {
         json!({
             "rule": rule, "action": action, "kind": place.kind, "namespace": place.namespace, "name": place.name,
             "field": field, "message": message, "file": *place.file, "line": place.line,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 const SECOND: i64 = 1_000_000_000;
 
@@ -73,6 +73,7 @@ impl TryFrom<String> for Duration {
 impl fmt::Display for Duration {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.seconds() {
+            _ if self.nanoseconds % SECOND != 0 => write!(f, "{}ns", self.nanoseconds),
             seconds if seconds % 3600 == 0 => write!(f, "{}h", seconds / 3600),
             seconds => write!(f, "{}h{}m{}s", seconds / 3600, seconds / 60 % 60, seconds % 60),
         }
@@ -80,7 +81,7 @@ impl fmt::Display for Duration {
 }
 
 /// A Go duration, or a share of the certificate's life such as `30%`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Renewal {
@@ -104,15 +105,36 @@ impl TryFrom<String> for Renewal {
         let Some(percent) = text.strip_suffix('%') else { return text.try_into().map(Self::Before) };
         match percent.parse::<f64>() {
             Ok(percent) if percent > 0.0 && percent < 100.0 => {
-                Ok(Self::Share { per_million: (percent * 1e4) as i64 })
+                Ok(Self::Share { per_million: (percent * 1e4).round().clamp(1.0, 999_999.0) as i64 })
             }
             _ => Err("a share lies between 0% and 100%"),
         }
     }
 }
 
+impl fmt::Display for Renewal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Before(duration) => duration.fmt(f),
+            Self::Share { per_million } => write!(f, "{}%", *per_million as f64 / 1e4),
+        }
+    }
+}
+
+/// The UTC day of a Unix time. `{:#}` leaves out the dashes.
+pub struct Date(pub i64);
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let date = time::OffsetDateTime::from_unix_timestamp(self.0)
+            .map_or(time::Date::MAX, time::OffsetDateTime::date);
+        let dash = if f.alternate() { "" } else { "-" };
+        write!(f, "{:04}{dash}{:02}{dash}{:02}", date.year().max(0), u8::from(date.month()), date.day())
+    }
+}
+
 /// A day in UTC, written `YYYY-MM-DD`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Day {
@@ -142,6 +164,23 @@ impl TryFrom<String> for Day {
         Self::parse(&text).ok_or("not a date; write YYYY-MM-DD")
     }
 }
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Date(self.start).fmt(f)
+    }
+}
+
+macro_rules! serialize_as_text {
+    ($($type:ty),+) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
+}
+serialize_as_text!(Duration, Renewal, Day);
 
 #[cfg(test)]
 mod tests {

@@ -1,20 +1,11 @@
 //! The ownership table: engines, their entries, and how an entry picks its objects.
 
 use super::clock::{Duration, Renewal};
-use super::values::{Globs, List, Names, Text, TextMap, words};
+use super::values::{Globs, List, Names, Text, TextMap, Unset, words};
 
-words!(Role { Ca = "ca", Leaf = "leaf", TrustAnchor = "trust-anchor", Credentials = "credentials", });
+words!(EntryRole { Ca = "ca", Leaf = "leaf", TrustAnchor = "trust-anchor", Credentials = "credentials", });
 words!(Tier { Edge = "edge", Interior = "interior", });
 words!(Minter { Operator = "operator", CertManager = "cert-manager", });
-words!(
-    /// A kind with logic of its own. `SecretCopier` also turns on the consent check of Educates' copies.
-    Module {
-        ApplicationDefinition = "ApplicationDefinition",
-        Alert = "Alert",
-        SecretCopier = "SecretCopier",
-        Karmada = "Karmada",
-    }
-);
 words!(
     /// An extended key usage, named as cert-manager names it.
     Usage {
@@ -48,6 +39,14 @@ schema! {
         pub data_keys: Option<List<Text>>,
         /// Whether an `exposed` item matches the object.
         pub exposed: Option<bool>,
+        /// What the object holds: `ca-key`, `private-key` or `certificates`.
+        pub material: Globs,
+    }
+}
+
+impl Unset for Match {
+    fn is_unset(&self) -> bool {
+        *self == Self::default()
     }
 }
 
@@ -70,6 +69,9 @@ schema! {
         /// ConfigMaps that hand out trust, and so must hold no key.
         #[serde(default)]
         pub config_maps: List<Match>,
+        /// What follows from this item at most warns, unless the rule is named under `rules`.
+        #[serde(default)]
+        pub warn_only: bool,
     }
 }
 
@@ -82,7 +84,7 @@ macro_rules! terms {
             pub struct Entry {
                 #[serde(rename = "match")]
                 pub scope: Match,
-                pub role: Role,
+                pub role: EntryRole,
                 $($(#[$doc])* pub $term: Option<$type>,)+
             }
         }
@@ -130,5 +132,5 @@ terms! {
     /// Data keys that hold a kubeconfig whose client key may be exposed.
     exposable_kubeconfigs: Globs,
     /// By look-up: the entry also holds for whichever Secret this kind names.
-    referenced_by: Module,
+    referenced_by: Text,
 }

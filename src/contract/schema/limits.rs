@@ -2,11 +2,12 @@
 
 use std::net::IpAddr;
 
-use serde::Deserialize;
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
 
 use super::clock::Duration;
 use super::engine::Match;
-use super::values::{List, Text, words};
+use super::values::{List, Text, Unset, words};
 
 words!(Algorithm { Rsa = "RSA", Ecdsa = "ECDSA", Ed25519 = "Ed25519", });
 words!(
@@ -35,6 +36,9 @@ schema! {
         #[serde(default, rename = "match")]
         pub scope: Match,
         pub allow: Allow,
+        /// What follows from this item at most warns, unless the rule is named under `rules`.
+        #[serde(default)]
+        pub warn_only: bool,
     }
 }
 
@@ -48,6 +52,8 @@ schema! {
         pub common_name: Option<List<Text>>,
         /// Case does not matter. `*` stays within a label and `**` spans labels.
         pub dns_names: Option<List<Text>>,
+        /// False forbids asking for a wildcard name.
+        pub wildcards: Option<bool>,
         pub ip_addresses: Option<List<Network>>,
         pub uris: Option<List<Text>>,
         pub email_addresses: Option<List<Text>>,
@@ -69,6 +75,8 @@ schema! {
         pub keys: Option<List<KeyLimit>>,
     }
 }
+
+impl Unset for Allow {}
 
 schema! {
     pub struct SubjectLimit {
@@ -104,28 +112,21 @@ schema! {
 }
 
 /// A CIDR, or one address.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
 #[serde(try_from = "String")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Network {
-    pub text: Text,
-    pub address: u128,
-    pub host_bits: u32,
-}
-
-/// IPv4 is mapped into IPv6, so that `::ffff:192.0.2.1` is the address that Go takes it for.
-fn bits(address: IpAddr) -> u128 {
-    match address {
-        IpAddr::V4(address) => address.to_ipv6_mapped().to_bits(),
-        IpAddr::V6(address) => address.to_bits(),
-    }
-}
+pub struct Network(pub Text);
 
 impl Network {
-    pub fn contains(&self, address: IpAddr) -> bool {
-        let is_v4 = |bits: u128| bits >> 32 == 0xffff;
-        is_v4(bits(address)) == is_v4(self.address)
-            && (bits(address) ^ self.address).checked_shr(self.host_bits).unwrap_or(0) == 0
+    /// `::ffff:192.0.2.0/120` is the IPv4 network that Go takes it for.
+    pub fn parse(&self) -> Option<IpNet> {
+        let network = match self.0.parse::<IpAddr>() {
+            Ok(address) => address.into(),
+            Err(_) => self.0.parse::<IpNet>().ok()?,
+        };
+        let address = network.trunc().addr().to_canonical();
+        let host_bits = network.max_prefix_len() - network.prefix_len();
+        IpNet::new(address, IpNet::from(address).max_prefix_len().checked_sub(host_bits)?).ok()
     }
 }
 
@@ -133,19 +134,22 @@ impl TryFrom<String> for Network {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let parse = || {
-            let (address, prefix) = text.split_once('/').map_or((&*text, None), |(a, p)| (a, Some(p)));
-            let address: IpAddr = address.parse().ok()?;
-            let width: u32 = if address.is_ipv4() { 32 } else { 128 };
-            Some((bits(address), width.checked_sub(prefix.map_or(Ok(width), str::parse).ok()?)?))
-        };
-        let (address, host_bits) = parse().ok_or("not a CIDR such as 192.0.2.0/24")?;
-        Ok(Self { text: text.into(), address, host_bits })
+        Some(Self(text.into()))
+            .filter(|network| network.parse().is_some())
+            .ok_or("not a CIDR such as 192.0.2.0/24")
     }
 }
 
 impl std::fmt::Display for Network {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.text.fmt(f)
+        self.0.fmt(f)
+    }
+}
+
+impl std::fmt::Display for KeyLimit {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.algorithm.map_or("any algorithm", Algorithm::word))?;
+        self.min_size.map_or(Ok(()), |size| write!(f, " from {size}"))?;
+        self.max_size.map_or(Ok(()), |size| write!(f, " up to {size}"))
     }
 }

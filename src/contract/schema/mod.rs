@@ -1,35 +1,40 @@
 //! The settings as users write them. A preset is a file in the same schema.
 //! `build.rs` compiles this folder too, so it imports nothing from the rest of the crate.
 
-/// A struct of the public schema: camelCase keys, none unknown.
+/// A struct of the public schema: camelCase keys, none unknown, and none written that is unset.
 macro_rules! schema {
-    ($(#[doc = $doc:literal])* $(#[derive($($derive:ident),+)])? $(#[serde($option:ident)])? pub struct $name:ident $fields:tt) => {
+    ($(#[doc = $doc:literal])* $(#[derive($($derive:ident),+)])? $(#[serde($option:ident)])?
+     pub struct $name:ident { $($(#[$attribute:meta])* pub $field:ident: $type:ty,)+ }) => {
         $(#[doc = $doc])*
-        #[derive(Debug, serde::Deserialize $($(, $derive)+)?)]
+        #[derive(Debug, PartialEq, serde::Deserialize, serde::Serialize $($(, $derive)+)?)]
         #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a map" $(, $option)?)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
-        pub struct $name $fields
+        pub struct $name {
+            $($(#[$attribute])* #[serde(skip_serializing_if = "Unset::is_unset")] pub $field: $type,)+
+        }
     };
 }
 
+mod action;
 mod clock;
+mod custody;
 mod engine;
 mod limits;
-mod rule;
 mod values;
 
 use std::fmt;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use action::*;
 pub use clock::*;
+pub use custody::*;
 pub use engine::*;
 pub use limits::*;
-pub use rule::*;
-use values::words;
 pub use values::{Globs, List, Names, Text, TextMap};
+use values::{Unset, words};
 
 words!(
     /// `mutate` never denies, and `validate` never mutates.
@@ -64,7 +69,14 @@ schema! {
         pub ca_sources: List<CaSource>,
         pub copies: List<CopyMark>,
         pub opt_ins: List<OptIn>,
-        pub kinds: List<Module>,
+        /// Kinds with logic of their own.
+        pub kinds: List<Text>,
+        /// Keys under guard.
+        pub custody: List<Custody>,
+        /// Subjects that may reach any key.
+        pub trusted: List<Text>,
+        /// Users whose CertificateRequests are not judged.
+        pub trusted_requesters: List<Text>,
     }
 }
 
@@ -81,12 +93,23 @@ schema! {
 }
 
 /// A preset's name, or its long form.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Choice(pub Preset);
 
 impl Choice {
     pub const fn named(name: Text) -> Self {
         Self(Preset { name, namespaces: Globs(List::Empty), overrides: List::Empty })
+    }
+}
+
+impl Serialize for Choice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Preset { name, namespaces, overrides } = &self.0;
+        if namespaces.is_unset() && overrides.is_unset() {
+            name.serialize(serializer)
+        } else {
+            self.0.serialize(serializer)
+        }
     }
 }
 
@@ -127,10 +150,16 @@ schema! {
     }
 }
 
+impl Unset for Alerts {
+    fn is_unset(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 schema! {
     /// Silences rules by namespace and name, so that no object can exempt itself.
     pub struct Exception {
-        pub rules: List<Rule>,
+        pub rules: List<Text>,
         /// `*` also covers cluster-scoped objects.
         pub namespaces: Globs,
         /// For a Certificate, its `secretName`.
@@ -194,5 +223,8 @@ schema! {
         /// Values of the selector that mean all namespaces when none is listed. An absent selector is `""`.
         #[serde(default)]
         pub selects_all: List<Text>,
+        /// What follows from this item at most warns, unless the rule is named under `rules`.
+        #[serde(default)]
+        pub warn_only: bool,
     }
 }

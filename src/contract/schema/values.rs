@@ -6,7 +6,46 @@ use std::fmt;
 use std::ops::Deref;
 
 use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// Whether leaving a field out means the same as writing it.
+pub trait Unset {
+    fn is_unset(&self) -> bool {
+        false
+    }
+}
+
+impl Unset for Text {}
+
+impl Unset for bool {
+    fn is_unset(&self) -> bool {
+        !self
+    }
+}
+
+impl<T> Unset for Option<T> {
+    fn is_unset(&self) -> bool {
+        self.is_none()
+    }
+}
+
+impl<T> Unset for List<T> {
+    fn is_unset(&self) -> bool {
+        self.is_empty()
+    }
+}
+
+impl Unset for Globs {
+    fn is_unset(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Unset for TextMap {
+    fn is_unset(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 #[derive(Clone, Deserialize)]
 #[serde(from = "String")]
@@ -30,6 +69,18 @@ impl Deref for Text {
             Self::Static(text) => text,
             Self::Owned(text) => text,
         }
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self)
     }
 }
 
@@ -74,6 +125,18 @@ impl<T> Deref for List<T> {
     }
 }
 
+impl<T: PartialEq> PartialEq for List<T> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: Serialize> Serialize for List<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
 impl<T: fmt::Debug> fmt::Debug for List<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "List::Static(&{:?})", &**self)
@@ -88,7 +151,7 @@ impl<T: fmt::Display> fmt::Display for List<T> {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "Option<BTreeMap<String, Text>>")]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub struct TextMap(pub List<(Text, Text)>);
@@ -99,8 +162,14 @@ impl From<Option<BTreeMap<String, Text>>> for TextMap {
     }
 }
 
+impl Serialize for TextMap {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
 /// Globs, any of which may fit. `*` crosses dots, a leading `!` excludes, and case matters.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("minItems" = 1)))]
 pub struct Globs(#[cfg_attr(test, schemars(with = "Vec<String>"))] pub List<Text>);
 
@@ -118,7 +187,7 @@ impl<'de> Deserialize<'de> for Globs {
 }
 
 /// One name, or a list of names.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(untagged, expecting = "expected a name or a list of names")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Names {
@@ -141,7 +210,7 @@ impl Deref for Names {
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
         pub enum $name {
             $(#[serde(rename = $word)] $variant,)+
@@ -157,6 +226,8 @@ macro_rules! words {
                 }
             }
         }
+
+        impl Unset for $name {}
 
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {

@@ -1,0 +1,121 @@
+//! What a host name is: internal or public, a Service's or not, and which names a wildcard covers.
+
+use std::net::IpAddr;
+
+use crate::contract::glob;
+
+/// Top-level names that no public CA may sign: reserved by RFCs 6761, 6762 and 9476 and by ICANN,
+/// closed to certificates (`arpa`), or never delegated and common inside clusters.
+const INTERNAL: [&str; 21] = [
+    "alt",
+    "arpa",
+    "cluster",
+    "consul",
+    "corp",
+    "domain",
+    "example",
+    "home",
+    "internal",
+    "intra",
+    "intranet",
+    "invalid",
+    "lan",
+    "local",
+    "localdomain",
+    "localhost",
+    "mail",
+    "pod",
+    "private",
+    "svc",
+    "test",
+];
+
+/// As DNS compares names.
+pub fn canonical(name: &str) -> String {
+    name.trim_end_matches('.').to_ascii_lowercase()
+}
+
+/// No public CA may sign this name or address.
+pub fn is_internal(name: &str) -> bool {
+    let name = canonical(name);
+    if let Ok(address) = name.parse::<IpAddr>() {
+        return match address.to_canonical() {
+            IpAddr::V4(v4) => {
+                v4.is_private() || v4.is_loopback() || v4.is_link_local() || v4.is_unspecified()
+            }
+            IpAddr::V6(v6) => {
+                v6.is_unique_local() || v6.is_loopback() || v6.is_unicast_link_local() || v6.is_unspecified()
+            }
+        };
+    }
+    // A public top-level name has only letters, unless it is Punycode.
+    let cannot_be_public =
+        |last: &str| !last.starts_with("xn--") && last.contains(|c: char| c.is_ascii_digit() || c == '-');
+    name.rsplit_once('.').is_none_or(|(_, last)| INTERNAL.contains(&last) || cannot_be_public(last))
+}
+
+/// The namespace in `SERVICE.NAMESPACE.svc`, with or without a cluster domain after it. Under a
+/// public domain such a name may as well be anyone's own, so it counts only if `is_namespace` agrees.
+pub fn service_namespace(name: &str, is_namespace: impl Fn(&str) -> bool) -> Option<String> {
+    let name = canonical(name);
+    let (service, domain) =
+        name.strip_suffix(".svc").map(|service| (service, "")).or_else(|| name.rsplit_once(".svc."))?;
+    let namespace = service.rsplit('.').next()?;
+    (is_internal(domain) || is_namespace(namespace)).then(|| namespace.to_owned())
+}
+
+/// What follows the first label of a wildcard name, from its dot on.
+pub fn wildcard_base(name: &str) -> Option<&str> {
+    let (first, base) = name.split_at_checked(name.find('.').unwrap_or(name.len()))?;
+    first.contains('*').then_some(base)
+}
+
+/// Whether a wildcard name is good for some name that the DNS glob fits. Both are canonical.
+pub fn wildcard_covers(name: &str, glob: &str) -> bool {
+    let Some(base) = wildcard_base(name) else { return false };
+    // The wildcard can stand for whatever the glob's first label asks, up to its end or into a `**`.
+    let end = glob.find('.').unwrap_or(glob.len());
+    let starts = glob.match_indices("**").map(|(at, _)| at).filter(|at| *at < end);
+    starts.chain([end]).any(|at| glob.get(at..).is_some_and(|rest| glob::fits_dns(rest, base)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn internal_names_are_told_from_public_ones() {
+        for name in [
+            "db",
+            "a.CORP.internal.",
+            "nas.lan",
+            "a.home.arpa",
+            "a.test",
+            "a.k8s",
+            "10.0.0.1",
+            "::ffff:127.0.0.1",
+            "fd00::1",
+        ] {
+            assert!(is_internal(name), "{name}");
+        }
+        for name in ["example.org", "internal.example.org", "a.xn--p1ai", "8.8.8.8", "2001:4860::1"] {
+            assert!(!is_internal(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_wildcard_covers_one_label() {
+        for (glob, expected) in [
+            ("admin.example.org", true),
+            ("adm*.example.org", true),
+            ("admin.**", true),
+            ("admin**", true),
+            ("a.b.example.org", false),
+            ("example.org", false),
+            ("**.internal.example.org", false),
+        ] {
+            assert_eq!(wildcard_covers("*.example.org", glob), expected, "{glob}");
+        }
+        assert!(!wildcard_covers("a.example.org", "b.example.org"));
+    }
+}

@@ -1,0 +1,62 @@
+//! The rule `wrong-tier`.
+
+use super::host_name;
+use crate::contract::schema::Tier;
+use crate::rules::order::Order;
+use crate::rules::prelude::*;
+
+pub static RULE: Rule =
+    Rule { default: Action::Deny, checks: &[Check::certificate(check)], ..Rule::new("wrong-tier", DOCS) };
+
+const DOCS: Docs = Docs {
+    meaning: "A Certificate asks an edge issuer for something interior.",
+    why: "An edge issuer is a public CA. It refuses a CA, an internal name such as `db.shop.svc` \
+        or `nas.lan`, and a private address; and an interior engine's Secret needs that engine's \
+        own CA.",
+    fix: "Use an interior issuer.",
+    example: Example::new(
+        "\
+engines:
+  - name: public
+    tier: edge
+    secrets: [{match: {issuers: [ClusterIssuer/letsencrypt]}, role: leaf}]",
+        "\
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata: {name: web, namespace: shop}
+spec:
+  secretName: web
+  dnsNames: [web.shop.svc]
+  issuerRef: {kind: ClusterIssuer, name: letsencrypt}",
+    ),
+};
+
+fn check(case: &Case, spec: &CertificateSpec, out: &mut Findings) {
+    if !case.contract.has_edge_issuer(&case.target(), case.classification.derived().exposed) {
+        return;
+    }
+    check_order(&RULE, &Order::of_certificate(spec), out);
+    let engine = case.classification.matched.as_ref().map(|matched| matched.engine);
+    if let Some(engine) = engine.filter(|engine| engine.tier == Some(Tier::Interior)) {
+        let engine = Quoted(&engine.name);
+        let message =
+            format_args!("the Secret belongs to the interior engine {engine}; use that engine's issuer");
+        RULE.report(out, "spec.issuerRef", message);
+    }
+}
+
+/// Reports, as `rule`, what no edge issuer would sign.
+pub(super) fn check_order(rule: &Rule, order: &Order, out: &mut Findings) {
+    if let Some(field) = order.ca {
+        rule.report(out, field, "an edge issuer signs no CA; use a self-signed or an interior issuer");
+    }
+    for name in order.host_names().into_iter().chain(&order.ip_addresses) {
+        if host_name::is_internal(&name.text) {
+            let text = Quoted(&name.text);
+            let message = format_args!(
+                "\"{text}\" is cluster-internal, and an edge issuer cannot validate it; use an interior issuer"
+            );
+            rule.report(out, name.origin, message);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! `inline-key` for a Karmada resource: its etcd client key belongs in a Secret.
+
+use super::spec::{self, EXTERNAL};
+use crate::material::scan::scan_one;
+use crate::rules::core::inline_key;
+use crate::rules::prelude::*;
+
+pub static EXTENSION: Extension = Extension { reports: &[&inline_key::RULE], check: spec::check(check) };
+
+fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
+    let Some(etcd) = spec::external_etcd(case)? else { return Ok(()) };
+    for (name, value) in
+        [("caData", &etcd.ca_data), ("certData", &etcd.cert_data), ("keyData", &etcd.key_data)]
+    {
+        if !scan_one(value.as_bytes(), case.resource.budget).keys.is_empty() {
+            let message = "holds a private key that all readers of this resource can see; put it in a Secret, and name that in secretRef";
+            inline_key::RULE.report(out, FieldPath::new(EXTERNAL).then(name), message);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! The rule `renewal-due`.
+
+use super::not_yet_valid::CLOCK_SKEW;
+use crate::contract::schema::Date;
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("renewal-due", DOCS) };
+
+const DOCS: Docs = Docs {
+    meaning: "A leaf or CA is inside its entry's renewBefore.",
+    why: "Its renewal should have happened by now.",
+    fix: "Check the controller that renews it.",
+    example: Example::new(
+        "\
+engines:
+  - name: db
+    secrets: [{match: {names: [db-tls]}, role: leaf, renewBefore: 87600h}]",
+        "\
+apiVersion: v1
+kind: Secret
+metadata: {name: db-tls, namespace: shop}
+stringData: {tls.crt: <leaf certificate>, tls.key: <leaf key>}",
+    ),
+};
+
+fn check(case: &Case, data: &Data, out: &mut Findings) {
+    let Some(renewal) = case.entry().and_then(|entry| entry.renew_before) else { return };
+    for own in case.certificates_under_terms(data) {
+        let (start, end) = (own.certificate.not_before, own.certificate.not_after);
+        let is_valid = start <= case.now.saturating_add(CLOCK_SKEW) && case.now <= end;
+        if is_valid && end - renewal.seconds(end - start) < case.now {
+            let message =
+                format_args!("the certificate expires on {}, inside its renewBefore; renew it", Date(end));
+            RULE.report(out, own.field, message);
+        }
+    }
+}
