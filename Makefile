@@ -83,13 +83,13 @@ deny:
 	cargo deny --locked check licenses bans sources
 
 # `make bench PARTS="latency cli"` runs only those parts.
-bench: build
+bench: $(MODULE)
 	$(if $(filter cli,$(or $(PARTS),cli)),cargo build --locked --release -p pki-contract-cli)
-	$(BIN)/bench $(PARTS)
+	cargo run --locked --release -p pki-contract-e2e --bin bench -- $(PARTS)
 
-soak: build
+soak: $(MODULE)
 	@$(call need,policy-server)
-	$(BIN)/soak
+	cargo run --locked --release -p pki-contract-e2e --bin soak
 
 # Sanitizers need a nightly toolchain. Debug assertions catch overflow instead.
 fuzz: workspace

@@ -1,4 +1,5 @@
-# Pushing a tag vX.Y.Z publishes the module, signed and with its SBOM. The repository gives the
+# Pushing a tag vX.Y.Z pushes the module to a registry, signed and with its SBOM, and makes a release
+# that holds the module, the chart, the command line and their checksums. The repository gives the
 # variable REGISTRY (host and path) and the secrets REGISTRY_USERNAME and REGISTRY_PASSWORD.
 name: release
 
@@ -9,11 +10,58 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  release:
+  module-and-chart:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: azure/setup-helm@v4
+      - run: scripts/check-version.sh "$GITHUB_REF_NAME"
+      - run: make test test-chart test-install
+      - name: Package
+        run: |
+          helm package deploy/chart --destination dist
+          cp annotated-policy.wasm dist
+      - uses: anchore/sbom-action@v0
+        with:
+          file: Cargo.lock
+          format: spdx-json
+          output-file: dist/sbom.spdx.json
+          upload-artifact: false
+          upload-release-assets: false
+      - uses: actions/upload-artifact@v4
+        with:
+          name: module-and-chart
+          path: dist
+
+  command-line:
+    strategy:
+      matrix:
+        # A Linux program needs a C library as new as the one that it was built on, so these are old.
+        system: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.system }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install --profile minimal --no-self-update
+      - run: scripts/package-cli.sh
+      - uses: actions/upload-artifact@v4
+        with:
+          name: command-line-${{ matrix.system }}
+          path: dist
+
+  publish:
+    needs: [module-and-chart, command-line]
     runs-on: ubuntu-latest
     permissions:
-      contents: read
+      contents: write # makes the release
       id-token: write # cosign signs with the workflow's identity
     env:
       REGISTRY: ${{ vars.REGISTRY }}
@@ -21,35 +69,30 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
       - uses: oras-project/setup-oras@v1
       - uses: sigstore/cosign-installer@v3
 
-      - name: Check the tag and the registry
-        run: |
-          grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-          test -n "$REGISTRY"
+      - name: Write the checksums
+        working-directory: dist
+        run: sha256sum -- *.gz *.json *.tgz *.wasm >SHA256SUMS
 
-      - name: Build and test
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y clang llvm
-          rustup update stable
-          make test
-
-      - uses: anchore/sbom-action@v0
-        with:
-          file: Cargo.lock
-          format: spdx-json
-          output-file: sbom.spdx.json
-          upload-release-assets: false
-
-      - name: Push, sign and attach the SBOM
+      - name: Push the module that was tested, sign it and attach the SBOM
         env:
           USERNAME: ${{ secrets.REGISTRY_USERNAME }}
           PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
         run: |
           oras login "${REGISTRY%%/*}" --username "$USERNAME" --password-stdin <<<"$PASSWORD"
-          make push
+          cp dist/annotated-policy.wasm .
+          make --assume-old annotated-policy.wasm push
           artifact="$REGISTRY/pki-contract@$(oras resolve "$REGISTRY/pki-contract:$GITHUB_REF_NAME")"
           cosign sign --yes "$artifact"
-          cosign attest --yes --type spdxjson --predicate sbom.spdx.json "$artifact"
+          cosign attest --yes --type spdxjson --predicate dist/sbom.spdx.json "$artifact"
+
+      - name: Make the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*

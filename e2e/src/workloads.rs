@@ -1,9 +1,10 @@
 //! The requests that the benchmark and the soak send.
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::containers::random;
-use crate::objects::{Edit, certificate, secret, tls};
+use crate::objects::{Edit, certificate, pod, secret, tls};
 use crate::pki::{CA, LEAF, RSA_CA, RSA_LEAF, armour, b64};
 
 /// Distinct RSA roots, made by changing the signature, which nothing verifies on a root.
@@ -36,5 +37,32 @@ pub fn typical() -> Vec<(&'static str, Value)> {
         ("P-256 leaf", tls("nats-demo-tls", &LEAF).field("ca.crt", &CA.crt)),
         ("anchor of 140 roots", anchor(&roots(140))),
         ("exposed 512 KiB", secret("app", &[("users", &passwords(512 << 10))]).exposed()),
+    ]
+}
+
+/// Settings with every preset and ten `custody` items.
+pub fn everything_on() -> Value {
+    let files = std::fs::read_dir(crate::project("presets")).expect("the presets folder");
+    let mut presets: Vec<String> = files
+        .filter_map(|file| Some(file.ok()?.file_name().to_str()?.strip_suffix(".yaml")?.to_owned()))
+        .collect();
+    presets.sort();
+    let item = |number: u8| {
+        json!({
+            "name": format!("CA {number}"),
+            "namespaces": ["tenant-acme"],
+            "names": [format!("corp-{number}-ca")],
+            "readers": ["ServiceAccount/tenant-acme/signer"],
+            "publicKeys": [format!("sha256:{}", b64(Sha256::digest([number])))],
+        })
+    };
+    json!({"presets": presets, "custody": (0..10).map(item).collect::<Value>()})
+}
+
+/// Sound objects to judge under [`everything_on`]. Both are in the namespace of the guarded keys.
+pub fn under_everything() -> Vec<(&'static str, Value)> {
+    vec![
+        ("password, everything on", secret("app", &[("password", b"s3cret-s3cret")])),
+        ("Pod, everything on", pod("app", "volumes: [{name: tls, secret: {secretName: app-tls}}]")),
     ]
 }

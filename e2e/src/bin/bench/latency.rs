@@ -1,96 +1,130 @@
 //! Latency in policy-server, beside a module that does nothing and beside a Rego header check.
 
-use std::error::Error;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use pki_contract_e2e::module_path;
 use pki_contract_e2e::objects::{Edit, secret};
 use pki_contract_e2e::pki::LEAF;
 use pki_contract_e2e::process::{program, run};
 use pki_contract_e2e::server::{PolicyServer, post};
-use pki_contract_e2e::workloads::typical;
+use pki_contract_e2e::workloads::{everything_on, typical, under_everything};
 use serde_json::{Value, json};
 
-const POLICIES: [&str; 4] = ["floor", "rego", "labeller", "gate"];
-const ROUNDS: usize = 10;
-const PER_ROUND: usize = 100;
+use crate::{Result, beside_goal, empty_module, file_url, median_milliseconds, print_heading};
 
-const FLOOR: &str = r#"(module
-  (import "wapc" "__guest_request" (func $read (param i32 i32)))
-  (import "wapc" "__guest_response" (func $answer (param i32 i32)))
-  (memory (export "memory") 32)
-  (data (i32.const 0) "{\"valid\":true,\"accepted\":true}")
-  (func (export "__guest_call") (param i32 i32) (result i32)
-    (call $read (i32.const 32) (i32.const 64)) (call $answer (i32.const 0) (i32.const 30)) (i32.const 1))
-  (@custom "io.kubewarden.metadata" "{\"protocolVersion\":\"v1\",\"rules\":[],\"mutating\":false}"))"#;
+const ROUNDS: usize = 10;
+const PER_ROUND: usize = 50;
+
+/// The most that the gate may take, as a multiple of the floor and of Rego.
+const GOALS: [(&str, f64, Option<f64>); 10] = [
+    ("password", 1.3, None),
+    ("exposed password", 1.35, Some(1.0)),
+    ("Certificate", 1.35, None),
+    ("trust anchor", 1.5, Some(1.0)),
+    ("RSA-2048 leaf", 3.5, None),
+    ("P-256 leaf", 5.5, None),
+    ("anchor of 140 roots", 4.0, Some(1.0)),
+    ("exposed 512 KiB", 2.5, Some(0.55)),
+    ("password, everything on", 1.5, None),
+    ("Pod, everything on", 1.5, None),
+];
 
 const REGO_METADATA: &str = r#"(module (@custom "io.kubewarden.metadata"
   "{\"protocolVersion\":\"v1\",\"rules\":[],\"mutating\":false,\"executionMode\":\"opa\"}"))"#;
 
-fn rego(folder: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+/// One object, sent to the floor, Rego, the labeller and the gate.
+struct Row {
+    name: &'static str,
+    posts: [Vec<u8>; 4],
+    times: [Vec<Duration>; 4],
+}
+
+impl Row {
+    fn new(name: &'static str, object: &Value, labeller: &str, gate: &str) -> Self {
+        let posts = ["floor", "rego", labeller, gate].map(|policy| post(policy, object));
+        Self { name, posts, times: Default::default() }
+    }
+
+    fn print(self) {
+        let (_, floor_goal, rego_goal) = GOALS.into_iter().find(|goal| goal.0 == self.name).expect("a goal");
+        let [floor, rego, labeller, gate] = self.times.map(median_milliseconds);
+        let ratios =
+            [beside_goal(gate / floor, Some(floor_goal)), beside_goal(gate / rego, rego_goal)].join(" | ");
+        println!("| {} | {floor:.2} | {rego:.2} | {labeller:.2} | {gate:.2} | {ratios} |", self.name);
+    }
+}
+
+/// Compiles the Rego peer into the folder, and returns its URL.
+fn rego_module(folder: &Path) -> Result<String> {
     const WASM_PREAMBLE: usize = 8;
     fs::write(folder.join("peer.rego"), include_str!("header-check.rego"))?;
     run(&mut program(folder, "opa build -t wasm -e header_check/review peer.rego"), "").ok();
     run(&mut program(folder, "tar -xzf bundle.tar.gz"), "").ok();
-    Ok([&fs::read(folder.join("policy.wasm"))?, &wat::parse_str(REGO_METADATA)?[WASM_PREAMBLE..]].concat())
+    let path = folder.join("policy.wasm");
+    fs::write(&path, [&fs::read(&path)?, &wat::parse_str(REGO_METADATA)?[WASM_PREAMBLE..]].concat())?;
+    Ok(file_url(&path))
 }
 
-pub fn table() -> Result<(), Box<dyn Error>> {
-    let scratch = tempfile::tempdir()?;
-    let folder = scratch.path();
-    for name in ["policy-server", "opa"] {
-        if program(folder, name)
-            .arg("--help")
-            .output()
-            .is_err_and(|error| error.kind() == ErrorKind::NotFound)
-        {
-            println!("\nSKIPPED: latency, because {name} is not on PATH");
-            return Ok(());
-        }
-    }
-    let mut peers = json!({});
-    for (name, module) in [("floor", wat::parse_str(FLOOR)?), ("rego", rego(folder)?)] {
-        let path = folder.join(format!("{name}.wasm"));
-        fs::write(&path, module)?;
-        peers[name] = json!({"module": format!("file://{}", path.display())});
-    }
-    let server = PolicyServer::standalone(folder, peers)?;
+fn serve(folder: &Path) -> Result<PolicyServer> {
+    let module = file_url(&module_path());
+    let [mutate, validate] = ["mutate", "validate"].map(|phase| everything_on().with("/phase", phase));
+    let others = json!({
+        "floor": {"module": empty_module(folder)?},
+        "rego": {"module": rego_module(folder)?},
+        "full-labeller": {"module": module, "settings": mutate, "allowedToMutate": true},
+        "full-gate": {"module": module, "settings": validate},
+    });
+    Ok(PolicyServer::standalone(folder, others)?)
+}
+
+fn is_allowed(body: &[u8]) -> Result<bool> {
+    Ok(serde_json::from_slice::<Value>(body)?["response"]["allowed"] == true)
+}
+
+pub fn table() -> Result {
+    let folder = tempfile::tempdir()?;
+    let server = serve(folder.path())?;
     let mut client = server.connect()?;
-    let is_allowed = |body: &[u8]| {
-        serde_json::from_slice::<Value>(body).map(|answer| answer["response"]["allowed"] == true)
-    };
     let leak = secret("app", &[("tls.key", &LEAF.key)]).exposed();
-    for policy in ["rego", "gate"] {
+    for policy in ["rego", "gate", "full-gate"] {
         assert!(!is_allowed(&client.send(&post(policy, &leak))?)?, "{policy} admits a leak");
     }
 
-    let mut rows: Vec<_> = typical()
-        .into_iter()
-        .map(|(name, object)| (name, POLICIES.map(|policy| (post(policy, &object), Vec::new()))))
-        .collect();
+    let mut rows = Vec::new();
+    for (name, object) in typical() {
+        rows.push(Row::new(name, &object, "labeller", "gate"));
+    }
+    for (name, object) in under_everything() {
+        rows.push(Row::new(name, &object, "full-labeller", "full-gate"));
+    }
     // Policies take turns, and each row is spread over the whole run, so that noise hits all alike.
     for _ in 0..ROUNDS {
-        for (_, policies) in &mut rows {
-            for turn in 0..PER_ROUND * POLICIES.len() {
-                let (post, times) = &mut policies[turn % POLICIES.len()];
-                let start = Instant::now();
-                let body = client.send(post)?;
-                times.push(start.elapsed());
-                assert!(is_allowed(&body)?, "a sound object was denied: {}", String::from_utf8_lossy(&body));
+        for row in &mut rows {
+            for _ in 0..PER_ROUND {
+                for (post, times) in row.posts.iter().zip(&mut row.times) {
+                    let start = Instant::now();
+                    let body = client.send(post)?;
+                    times.push(start.elapsed());
+                    assert!(is_allowed(&body)?, "{} was denied", row.name);
+                }
             }
         }
     }
-    println!("\n| Request | Floor, ms | Rego, ms | Labeller, ms | Gate, ms | Gate / floor | Gate / Rego |");
-    println!("|---|--:|--:|--:|--:|--:|--:|");
-    for (name, policies) in rows {
-        let [floor, rego, labeller, gate] = policies
-            .map(|(_, mut times)| times.select_nth_unstable(ROUNDS * PER_ROUND / 2).1.as_secs_f64() * 1000.0);
-        let (over_floor, over_rego) = (gate / floor, gate / rego);
-        println!(
-            "| {name} | {floor:.2} | {rego:.2} | {labeller:.2} | {gate:.2} | {over_floor:.2} | {over_rego:.2} |"
-        );
+    print_heading(&[
+        "Request",
+        "Floor, ms",
+        "Rego, ms",
+        "Labeller, ms",
+        "Gate, ms",
+        "Gate / floor",
+        "Goal",
+        "Gate / Rego",
+        "Goal",
+    ]);
+    for row in rows {
+        row.print();
     }
     Ok(())
 }

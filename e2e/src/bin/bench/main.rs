@@ -1,66 +1,85 @@
-//! Instruction counts, how they grow, and latency. Every request gets a fresh instance.
+//! `bench [PART...]` prints the tables of docs/performance.md. A figure that misses its goal is in bold.
 
+mod cli;
+mod end_to_end;
+mod instructions;
 mod latency;
+mod teams;
 
 use std::error::Error;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
 
-use pki_contract_e2e::objects::{Edit, request, secret};
-use pki_contract_e2e::workloads::{anchor, passwords, roots, typical};
-use pki_contract_e2e::{host, wasm};
-use serde_json::{Map, Value, json};
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+type Part = fn() -> Result;
 
-fn cost(object: &Value, settings: Value, phase: &str) -> pki_contract_runner::Call {
-    let cost =
-        wasm::metered(&request(object, None), &settings.with("/phase", phase), &host::Cluster::default());
-    assert_eq!(host::outcome(&cost.response), "admit", "a denial may be cheaper than the work");
-    cost
+/// Each part, with the programs that it needs on PATH.
+const PARTS: [(&str, Part, &[&str]); 4] = [
+    ("instructions", instructions::tables, &[]),
+    ("latency", latency::table, &["policy-server", "opa"]),
+    ("end-to-end", end_to_end::tables, &["policy-server", "etcd", "kube-apiserver"]),
+    ("cli", cli::tables, &[]),
+];
+
+/// A policy that reads the request and admits it.
+const EMPTY_MODULE: &str = r#"(module
+  (import "wapc" "__guest_request" (func $read (param i32 i32)))
+  (import "wapc" "__guest_response" (func $answer (param i32 i32)))
+  (memory (export "memory") 32)
+  (data (i32.const 0) "{\"valid\":true,\"accepted\":true}")
+  (func (export "__guest_call") (param i32 i32) (result i32)
+    (call $read (i32.const 32) (i32.const 64)) (call $answer (i32.const 0) (i32.const 30)) (i32.const 1))
+  (@custom "io.kubewarden.metadata" "{\"protocolVersion\":\"v1\",\"rules\":[],\"mutating\":false}"))"#;
+
+/// Writes the empty module into the folder, and returns its URL.
+fn empty_module(folder: &Path) -> Result<String> {
+    let path = folder.join("empty.wasm");
+    fs::write(&path, wat::parse_str(EMPTY_MODULE)?)?;
+    Ok(file_url(&path))
 }
 
-fn instructions() {
-    println!("| Request | Gate, instructions | Labeller, instructions |\n|---|--:|--:|");
-    for (name, object) in typical() {
-        let [gate, labeller] =
-            ["validate", "mutate"].map(|phase| cost(&object, json!({}), phase).instructions);
-        println!("| {name} | {gate} | {labeller} |");
+fn file_url(path: &Path) -> String {
+    format!("file://{}", path.display())
+}
+
+fn median_milliseconds(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1000.0
+}
+
+/// Two cells of a table: the figure, and its goal if it has one.
+fn beside_goal(figure: f64, goal: Option<f64>) -> String {
+    match goal {
+        Some(goal) if figure > goal => format!("**{figure:.2}** | {goal}"),
+        Some(goal) => format!("{figure:.2} | {goal}"),
+        None => format!("{figure:.2} |"),
     }
 }
 
-fn growth() {
-    let fields = |count| {
-        (0..count)
-            .map(|n| (format!("user-{n:06}"), "cGFzc3dvcmQtcGFzc3dvcmQtMQ==".into()))
-            .collect::<Map<_, _>>()
-    };
-    let engine = |n| json!({"name": format!("e{n}"), "secrets": [{"role": "ca", "match": {"names": [format!("e{n}-*-ca")]}}]});
-    type Scaled<'a> = &'a dyn Fn(usize) -> (Value, Value);
-    let cases: [(&str, usize, Scaled); 4] = [
-        ("KiB in one value", 512, &|kib| {
-            (secret("app", &[("users", &passwords(kib << 10))]).exposed(), json!({}))
-        }),
-        ("fields", 2000, &|count| (secret("app", &[]).with("/data", fields(count)).exposed(), json!({}))),
-        ("roots", 140, &|count| (anchor(&roots(count as u16)), json!({}))),
-        ("engines", 100, &|count| {
-            (secret("app", &[]), json!({"engines": (0..count).map(engine).collect::<Vec<_>>()}))
-        }),
-    ];
-    println!(
-        "\n| Size | Instructions | At ten times | Ratio | Memory, MiB | At ten times |\n|---|--:|--:|--:|--:|--:|"
-    );
-    for (unit, size, make) in cases {
-        let [usual, tenfold] =
-            [size, 10 * size].map(make).map(|(object, settings)| cost(&object, settings, "validate"));
-        let ratio = tenfold.instructions as f64 / usual.instructions as f64;
-        let [small, large] = [usual.memory, tenfold.memory].map(|bytes| bytes as f64 / 1_048_576.0);
-        println!(
-            "| {size} {unit} | {} | {} | {ratio:.1} | {small:.1} | {large:.1} |",
-            usual.instructions, tenfold.instructions
-        );
-    }
+fn print_heading(columns: &[&str]) {
+    println!("\n| {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() - 1));
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    println!("The module has {} bytes.\n", pki_contract_e2e::module_path().metadata()?.len());
-    instructions();
-    growth();
-    latency::table()
+fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+fn main() -> Result {
+    let names = PARTS.map(|(name, ..)| name);
+    let chosen: Vec<String> = std::env::args().skip(1).collect();
+    if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(format!("there is no part {unknown}; choose from {}", names.join(", ")).into());
+    }
+    for (name, part, programs) in PARTS {
+        if !chosen.is_empty() && !chosen.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        match programs.iter().find(|program| !is_on_path(program)) {
+            Some(missing) => println!("\nSKIPPED: {name}, because {missing} is not on PATH"),
+            None => part()?,
+        }
+    }
+    Ok(())
 }
