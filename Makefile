@@ -80,7 +80,7 @@ test-web: toolchain
 
 deny:
 	@$(call need,cargo-deny)
-	cargo deny --locked check licenses bans sources
+	cargo deny --locked --workspace check licenses bans sources
 
 # `make bench PARTS="latency cli"` runs only those parts.
 bench: $(MODULE)

@@ -8,6 +8,7 @@ pub mod native;
 pub mod objects;
 pub mod pki;
 pub mod process;
+pub mod seeds;
 pub mod server;
 pub mod wasm;
 pub mod workloads;

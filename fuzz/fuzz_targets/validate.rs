@@ -1,5 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|payload: &[u8]| {
-    pki_contract_fuzz::validate(payload);
-});
+libfuzzer_sys::fuzz_target!(|input: &[u8]| pki_contract_fuzz::validate(input));

@@ -1,51 +1,66 @@
-//! What every target checks, beside the absence of a panic.
+//! The fuzz targets, each a function of its input that panics on a fault.
+
+mod answer;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pki_contract::internals::material::{Budget, SigningRequest, Verifier, load, scan};
 use serde_json::{Value, json};
 
-const NOW: i64 = 1_800_000_000;
-/// Shorter matches happen by chance, with the words of a message.
-const QUOTE: usize = 24;
+use crate::answer::answer;
 
-pub fn base64(bytes: &[u8]) -> String {
-    BASE64_STANDARD.encode(bytes)
+/// What the detector finds, or cannot open, is denied in an exposed Secret.
+pub fn detector(value: &[u8]) {
+    let budget = Budget::default();
+    let found = scan::scan_one(value, &budget);
+    for key in found.keys.iter().filter_map(|key| key.parsed.as_ref()) {
+        key.pin(&budget);
+    }
+    if !found.keys.is_empty() || !found.unopened.is_empty() {
+        let data = json!({"value": BASE64_STANDARD.encode(value)});
+        assert!(!is_admitted("redis-a-auth", data), "an exposed Secret passed with what the detector found");
+    }
 }
 
-fn has(text: &[u8], part: &[u8]) -> bool {
-    text.windows(part.len()).any(|window| window == part)
-}
-
-/// Validates the payload. The answer must be JSON, and quote nothing that only the data holds.
-pub fn validate(payload: &[u8]) -> Value {
-    let mut answer: Value =
-        serde_json::from_slice(&pki_contract::validate(payload, NOW)).expect("the answer is JSON");
-    answer.as_object_mut().expect("the answer is a map").remove("mutated_object");
-    let Ok(mut rest) = serde_json::from_slice::<Value>(payload) else { return answer };
-    let mut values = Vec::new();
-    for pointer in ["/request/object/data", "/request/object/stringData", "/request/oldObject/data"] {
-        for value in rest
-            .pointer_mut(pointer)
-            .and_then(Value::as_object_mut)
-            .into_iter()
-            .flat_map(|data| data.values_mut())
-        {
-            let text = value.take().as_str().unwrap_or_default().to_owned();
-            values.extend([BASE64_STANDARD.decode(&text).unwrap_or_default(), text.into()]);
+/// Reads the input in every way that PEM is read, and uses what loads.
+pub fn pem(input: &[u8]) {
+    let text = armoured(input);
+    let budget = Budget::default();
+    let _ = (SigningRequest::parse(&text), load::pool(&text));
+    let (chain, key) = (load::chain(&text), load::key(&text, &budget));
+    if let Some((leaf, rest)) = chain.as_ref().ok().and_then(|chain| chain.all.split_first()) {
+        let _ = (leaf.subject_name(), leaf.issuer_name(), leaf.dns_names(), leaf.pin());
+        Verifier::new(&budget).chain(leaf, rest, &[rest.last().unwrap_or(leaf)]);
+        if let Ok((key, _)) = &key {
+            key.belongs_to(leaf, &budget);
         }
     }
-    let (said, public) = (format!("{} {}", answer["message"], answer["warnings"]), rest.to_string());
-    for value in &values {
-        let mut quotes = said.as_bytes().windows(QUOTE).filter(|quote| has(value, quote));
-        assert!(quotes.all(|quote| has(public.as_bytes(), quote)), "the answer quotes a value");
+    assert!(key.is_err() || load::anchor(&text, |_| {}).is_err(), "a trust anchor loaded as a key");
+    if !text.is_empty() && (chain.is_err() || key.is_err()) {
+        let encoded = BASE64_STANDARD.encode(&text);
+        let data = json!({"tls.crt": encoded, "tls.key": encoded});
+        assert!(!is_admitted("nats-a-tls", data), "what does not load was admitted");
     }
-    answer
 }
 
-pub fn validate_secret(name: &str, data: Value) -> Value {
+/// A whole payload: the request, the settings, and the answer to look-ups.
+pub fn validate(payload: &[u8]) {
+    answer(payload);
+}
+
+/// Changing base64 seldom gives new DER, so an input that starts as DER does is put into PEM blocks.
+fn armoured(input: &[u8]) -> Vec<u8> {
+    const SEQUENCE: u8 = 0x30;
+    if input.first() != Some(&SEQUENCE) {
+        return input.to_vec();
+    }
+    let body = BASE64_STANDARD.encode(input);
+    let block = |label| format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n");
+    ["CERTIFICATE REQUEST", "CERTIFICATE", "PRIVATE KEY"].map(block).concat().into()
+}
+
+/// Under the default settings, in a tenant's namespace.
+fn is_admitted(name: &str, data: Value) -> bool {
     let object = json!({"metadata": {"name": name, "namespace": "tenant-a"}, "data": data});
-    validate(
-        json!({"request": {"kind": {"kind": "Secret"}, "operation": "CREATE", "object": object}})
-            .to_string()
-            .as_bytes(),
-    )
+    let payload = json!({"request": {"kind": {"kind": "Secret"}, "operation": "CREATE", "object": object}});
+    answer(payload.to_string().as_bytes())["accepted"] == true
 }
