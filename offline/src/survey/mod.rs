@@ -1,1 +1,3 @@
-//! What several objects say together: one index of the input, and the rules and reports built on it.
+//! A cluster's PKI as a whole: the index of the input, and the commands that read it.
+
+pub mod index;

@@ -1,0 +1,146 @@
+//! What cert-manager is asked to sign: by a Certificate, a direct request, an Ingress or a Gateway.
+
+use std::collections::HashMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use pki_contract::internals::material::SigningRequest;
+use pki_contract::internals::resource::certificate::{CertificateSpec, RequestSpec};
+use pki_contract::internals::resource::{Body, FieldPath, Kind, Resource};
+use pki_contract::internals::rules::Case;
+
+use super::shim::{self, Caused};
+use crate::Object;
+
+pub struct Order<'a> {
+    /// The object that places it. Every path here is one in that object.
+    pub object: &'a Object,
+    /// The name of the Certificate, or of the request.
+    pub name: String,
+    /// `Kind/name` of the object that decides what it says. For a Certificate that cert-manager made
+    /// for an Ingress or a Gateway, that is the Ingress or the Gateway.
+    pub author: String,
+    /// `Kind/name`.
+    pub issuer: String,
+    /// The Secret to write. A request has none.
+    pub secret: Option<(String, FieldPath)>,
+    /// In small letters, with no final dot.
+    pub dns_names: Vec<(String, FieldPath)>,
+    pub is_ca: bool,
+    /// The value of the label `pki-contract/owner`, and whether the Secret will be exposed.
+    pub owner: String,
+    pub is_exposed: bool,
+    /// The Certificate that an Ingress or a Gateway will cause.
+    pub(crate) caused: Option<Box<Caused>>,
+}
+
+impl<'a> Order<'a> {
+    pub fn namespace(&self) -> &'a str {
+        &self.object.place.namespace
+    }
+
+    pub fn asks_the_same_as(&self, other: &Order) -> bool {
+        self.issuer == other.issuer && self.sorted_names() == other.sorted_names()
+    }
+
+    fn sorted_names(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.dns_names.iter().map(|(name, _)| name.as_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub(super) fn placed_by(object: &'a Object, case: &Case) -> Vec<Self> {
+        let resource = case.resource;
+        match (&resource.body, resource.kind) {
+            (Body::Certificate(spec), _) => vec![Self::of_certificate(object, case, spec)],
+            (_, Kind::CertificateRequest) => Vec::from_iter(Self::of_request(object, case)),
+            (_, Kind::Ingress | Kind::Gateway) => {
+                let caused = shim::certificates(resource).into_iter();
+                caused.filter_map(|caused| Self::of_caused(object, case, caused)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn of_certificate(object: &'a Object, case: &Case, spec: &CertificateSpec) -> Self {
+        let meta = &case.resource.meta;
+        let names = spec.dns_names.iter().enumerate();
+        let mut dns_names: Vec<_> =
+            names.map(|(at, name)| (canonical(name), FieldPath::new("spec.dnsNames").index(at))).collect();
+        // Only where there is no other name do some clients fall back on the common name.
+        if dns_names.is_empty() && !*spec.is_ca && !spec.common_name.is_empty() {
+            dns_names.push((canonical(&spec.common_name), "spec.commonName".into()));
+        }
+        let mut owners = meta.owner_references.iter();
+        let author = match owners.find(|owner| matches!(&*owner.kind, "Ingress" | "Gateway")) {
+            Some(owner) => format!("{}/{}", &*owner.kind, &*owner.name),
+            None => format!("Certificate/{}", object.place.name),
+        };
+        Self {
+            object,
+            name: meta.name.to_string(),
+            author,
+            issuer: case.target().issuer.unwrap_or_default().into(),
+            secret: Some((spec.secret_name.to_string(), "spec.secretName".into())),
+            dns_names,
+            is_ca: *spec.is_ca,
+            owner: pki_contract::internals::verdict::labels::owner(case).unwrap_or_default().into(),
+            is_exposed: !case.classification.exposure.is_empty(),
+            caused: None,
+        }
+    }
+
+    fn of_caused(object: &'a Object, case: &Case, caused: Caused) -> Option<Self> {
+        let resource =
+            Resource::parse(Kind::Certificate, &caused.json, case.namespace(), case.resource.budget).ok()?;
+        let Body::Certificate(spec) = &resource.body else { return None };
+        let mut order = Self::of_certificate(object, &Case::new(case.context(), &resource), spec);
+        for (_, field) in order.secret.iter_mut().chain(&mut order.dns_names) {
+            *field = caused.source_of(field);
+        }
+        Some(Self { caused: Some(Box::new(caused)), ..order })
+    }
+
+    /// cert-manager's own requests are left out: they repeat a Certificate, as it is or as it once was.
+    fn of_request(object: &'a Object, case: &Case) -> Option<Self> {
+        let spec: RequestSpec = case.resource.read("spec").ok()?;
+        if case.contract.is_trusted_requester(&spec.username, case.namespace()) {
+            return None;
+        }
+        let request = SigningRequest::parse(&BASE64_STANDARD.decode(&*spec.request).ok()?).ok()?;
+        Some(Self {
+            object,
+            name: object.place.name.clone(),
+            author: format!("CertificateRequest/{}", object.place.name),
+            issuer: spec.issuer().ok()?,
+            secret: None,
+            dns_names: request
+                .dns_names
+                .iter()
+                .map(|name| (canonical(name), "spec.request".into()))
+                .collect(),
+            is_ca: *spec.is_ca || request.is_ca,
+            owner: String::new(),
+            is_exposed: false,
+            caused: None,
+        })
+    }
+}
+
+fn canonical(name: &str) -> String {
+    name.trim_end_matches('.').to_ascii_lowercase()
+}
+
+/// Drops what an Ingress or a Gateway asks for if it will cause nothing: the Certificate of that name
+/// says so already, or was written by hand, in which case cert-manager leaves it alone.
+pub(super) fn drop_needless(orders: &mut Vec<Order>) {
+    let certificates = orders.iter().filter(|order| order.object.kind == Some(Kind::Certificate));
+    let by_name: HashMap<_, _> =
+        certificates.map(|order| ((order.namespace(), &order.name), order)).collect();
+    let is_needless = |order: &Order| {
+        let existing = by_name.get(&(order.namespace(), &order.name)).filter(|_| order.caused.is_some());
+        existing.is_some_and(|made| made.author.starts_with("Certificate/") || made.asks_the_same_as(order))
+    };
+    let mut needless = orders.iter().map(is_needless).collect::<Vec<_>>().into_iter();
+    orders.retain(|_| needless.next() == Some(false));
+}

@@ -1,0 +1,117 @@
+//! Secrets by name: those in the input, and those that an issuer or a Certificate says will exist.
+
+use pki_contract::internals::contract::schema::{Custody, EntryRole};
+use pki_contract::internals::resource::Kind;
+
+use super::{HolderId, Index, KeyId};
+use crate::Object;
+
+pub struct Secret<'a> {
+    pub namespace: String,
+    pub name: String,
+    /// Absent if the input only refers to it.
+    pub object: Option<&'a Object>,
+    /// More than one if the input has it twice.
+    pub holders: Vec<HolderId>,
+    /// The Issuers and ClusterIssuers that sign with it.
+    pub issuers: Vec<&'a Object>,
+    /// The position in `Index::orders` of the first order that writes it.
+    pub order: Option<usize>,
+    /// The `custody` items that name it.
+    pub custody: Vec<&'a Custody>,
+    /// It holds a shared CA's key, in that key's home.
+    pub is_shared: bool,
+}
+
+impl Secret<'_> {
+    /// With no `custody` item, it has the default readers.
+    pub fn is_guarded(&self) -> bool {
+        self.is_shared || !self.custody.is_empty()
+    }
+
+    pub fn serves_cluster_issuer(&self) -> bool {
+        self.issuers.iter().any(|issuer| issuer.kind == Some(Kind::ClusterIssuer))
+    }
+}
+
+impl<'a> Index<'a> {
+    /// By namespace, then name.
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret<'a>> {
+        self.secrets.values().flat_map(|by_name| by_name.values())
+    }
+
+    pub fn secret(&self, namespace: &str, name: &str) -> Option<&Secret<'a>> {
+        self.secrets.get(namespace)?.get(name)
+    }
+
+    /// The private keys in it whose public halves are known.
+    pub fn keys_in(&self, secret: &Secret) -> Vec<KeyId> {
+        let held = secret.holders.iter().flat_map(|id| &self.holder(*id).keys);
+        let mut keys: Vec<_> = held.filter_map(|held| held.key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// It holds a CA's key, original or copy. Where no key can be read, what refers to it decides.
+    pub fn holds_ca_key(&self, secret: &Secret) -> bool {
+        let keys = self.keys_in(secret);
+        if !keys.is_empty() {
+            return keys.iter().any(|key| self.key(*key).is_ca);
+        }
+        let mut holders = secret.holders.iter().map(|id| self.holder(*id));
+        !secret.issuers.is_empty()
+            || secret.order.and_then(|at| self.orders.get(at)).is_some_and(|order| order.is_ca)
+            || holders.any(|holder| holder.marks.role == Some(EntryRole::Ca) && !holder.keys.is_empty())
+    }
+
+    /// The Issuers and ClusterIssuers that sign with this key, from its original or from a copy.
+    pub fn issuers_of(&self, key: KeyId) -> Vec<&'a Object> {
+        let holders =
+            self.key(key).holders.iter().map(|id| self.holder(*id)).filter(|holder| holder.is_secret());
+        let mut places: Vec<_> = holders.map(|holder| (holder.namespace(), holder.name())).collect();
+        places.sort_unstable();
+        places.dedup();
+        let secrets = places.into_iter().filter_map(|(namespace, name)| self.secret(namespace, name));
+        secrets.flat_map(|secret| secret.issuers.iter().copied()).collect()
+    }
+
+    pub(super) fn list_secrets(&mut self) {
+        let mut secrets = std::mem::take(&mut self.secrets);
+        let mut change = |namespace: &str, name: &str, change: &dyn Fn(&mut Secret<'a>)| {
+            let by_name = secrets.entry(namespace.into()).or_default();
+            change(by_name.entry(name.into()).or_insert_with(|| self.bare_secret(namespace, name)));
+        };
+        for object in self.manifests.objects.iter().filter(|object| object.kind == Some(Kind::Secret)) {
+            change(&object.place.namespace, &object.place.name, &|secret| secret.object = Some(object));
+        }
+        for (id, holder) in self.holders().filter(|(_, holder)| holder.is_secret()) {
+            change(holder.namespace(), holder.name(), &|secret| secret.holders.push(id));
+        }
+        for issuer in self.issuers.all() {
+            if let Some((namespace, name)) = self.issuers.secret_of(issuer) {
+                change(namespace, name, &|secret| secret.issuers.push(issuer.object));
+            }
+        }
+        for (at, order) in self.orders.iter().enumerate() {
+            if let Some((name, _)) = &order.secret {
+                change(order.namespace(), name, &|secret| secret.order = secret.order.or(Some(at)));
+            }
+        }
+        self.secrets = secrets;
+    }
+
+    fn bare_secret(&self, namespace: &str, name: &str) -> Secret<'a> {
+        let items = self.contract.all(namespace, |terms| &terms.custody);
+        Secret {
+            namespace: namespace.into(),
+            name: name.into(),
+            object: None,
+            holders: Vec::new(),
+            issuers: Vec::new(),
+            order: None,
+            custody: items.filter(|item| item.is_home(namespace, name)).collect(),
+            is_shared: false,
+        }
+    }
+}
