@@ -105,7 +105,7 @@ fn policy(namespace: &str, phase: &str, webhook: Webhook, empty_module: &str) ->
 /// The median time of a write in each arm.
 fn medians(plane: &ControlPlane, object: &Value) -> [f64; ARMS.len()] {
     let labels = plane.api.dry_run(&object.clone().within("tenant-ours")).ok()["metadata"]["labels"].take();
-    assert!(labels.is_object(), "the labeller added nothing");
+    assert!(labels.is_object() || object["type"] == "Opaque", "the labeller passed over a certificate");
     let prefix = object["metadata"]["name"].as_str().expect("a name");
     let mut times: [Vec<Duration>; ARMS.len()] = Default::default();
     let mut order: Vec<usize> = (0..ARMS.len()).collect();
