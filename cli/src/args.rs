@@ -8,6 +8,7 @@ use pki_contract_offline::{Manifests, Policy, is_subdomain};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
+use crate::cluster;
 use crate::console::Console;
 use crate::files::{self, Excluded, Visitor};
 use crate::output::count;
@@ -29,11 +30,20 @@ impl Settings {
     }
 }
 
+/// `--namespace` is one of them because, unlike kubectl's, it selects nothing.
+const FOR_FILES: [&str; 4] = ["paths", "namespace", "exclude", "allow_empty"];
+
 #[derive(Args)]
 pub struct Input {
     /// Files, folders, or - for standard input
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present_any = ["cluster", "context"])]
     paths: Vec<PathBuf>,
+    /// Read the kubeconfig's current cluster in place of paths
+    #[arg(long, conflicts_with_all = FOR_FILES)]
+    cluster: bool,
+    /// Read the cluster of this context of the kubeconfig
+    #[arg(long, value_name = "NAME", conflicts_with_all = FOR_FILES)]
+    context: Option<String>,
     /// The namespace of objects that name none [default: default]
     #[arg(short, long, value_name = "NS", value_parser = object_name)]
     namespace: Option<String>,
@@ -57,6 +67,11 @@ impl Input {
 
     /// As `read`, for a command that has its own summary of what was passed over.
     pub fn read_visiting(&self, console: &mut Console, visitor: Option<Visitor>) -> io::Result<Manifests> {
+        if self.cluster || self.context.is_some() {
+            let manifests = cluster::read(self.context.as_deref())?;
+            remarks::unreadable(console, &manifests.unreadable);
+            return Ok(manifests);
+        }
         let mut manifests = Manifests::new(self.namespace.as_deref().unwrap_or("default"));
         manifests.allow_empty = self.allow_empty;
         files::read(&self.paths, &Excluded::new(&self.exclude)?, &mut manifests, visitor);

@@ -1,5 +1,6 @@
 //! Files to Kubernetes objects.
 
+pub mod cluster;
 mod identity;
 pub(crate) mod json;
 mod object;
