@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use pki_contract_offline::{ContractRow, printable};
+use pki_contract_offline::{ContractRow, CustodyRow, printable};
 
 use crate::args::Settings;
 use crate::console::Console;
 use crate::output::BOLD;
 
-/// Print the effective ownership table
+/// Print the effective ownership table, and the keys under guard
 #[derive(Args)]
 #[command(after_help = "Example:\n  pki-contract contract --settings contract.yaml")]
 pub struct Contract {
@@ -19,7 +19,15 @@ pub struct Contract {
 
 impl Contract {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        table(console, &self.settings.policy()?.contract())
+        let policy = self.settings.policy()?;
+        table(console, &policy.contract())?;
+        for CustodyRow { source, name, terms } in policy.custody() {
+            writeln!(console, "{BOLD}{}{BOLD:#} ({source}): a key under guard", printable(&name))?;
+            for term in terms {
+                writeln!(console, "  {}", printable(&term))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -28,10 +36,11 @@ fn table(out: &mut impl Write, rows: &[ContractRow]) -> io::Result<()> {
         return writeln!(out, "The contract lists no engines.");
     }
     for entries in rows.chunk_by(|a, b| (&a.source, &a.engine) == (&b.source, &b.engine)) {
-        let ContractRow { source, engine, owner, tier, minted_by, .. } = &entries[0];
+        let ContractRow { source, engine, owner, tier, minted_by, warn_only, .. } = &entries[0];
+        let trial = if *warn_only { ", only warns" } else { "" };
         writeln!(
             out,
-            "{BOLD}{}{BOLD:#} ({source}): owner {owner}, tier {tier}, minted by {minted_by}",
+            "{BOLD}{}{BOLD:#} ({source}): owner {owner}, tier {tier}, minted by {minted_by}{trial}",
             printable(engine)
         )?;
         for ContractRow { role, matches, terms, .. } in entries {

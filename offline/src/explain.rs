@@ -1,11 +1,13 @@
 //! The contract in words: the whole table, or where one object stands in it.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Manifests, Place, Policy};
-use pki_contract::internals::contract::schema::{Engine, Entry, Globs, List, Match};
+use super::{Document, Manifests, Place, Policy};
+use pki_contract::internals::contract::Source;
+use pki_contract::internals::contract::schema::{Custody, Engine, Entry, Globs, List, Match};
 use pki_contract::internals::material::Budget;
-use pki_contract::internals::resource::{Kind, Resource};
+use pki_contract::internals::resource::{Kind, Resource, is_subdomain};
 use pki_contract::internals::rules::Case;
 
 /// One entry of the ownership table. `-` stands for what is not given.
@@ -20,6 +22,17 @@ pub struct ContractRow {
     pub role: &'static str,
     pub matches: String,
     pub terms: String,
+    /// What follows from the engine at most warns.
+    pub warn_only: bool,
+}
+
+/// One key under guard.
+#[derive(Debug, Serialize)]
+pub struct CustodyRow {
+    /// A preset's name, or `settings`.
+    pub source: String,
+    pub name: String,
+    pub terms: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -63,6 +76,30 @@ fn entry_terms(engine: &Engine, entry: &Entry) -> String {
     terms!(&Entry { writers, ..entry.clone() })
 }
 
+fn source_name(source: Source) -> String {
+    source.preset.map_or("settings".into(), |preset| preset.name.to_string())
+}
+
+fn custody_terms(item: &Custody) -> Vec<String> {
+    let readers = item.readers.as_ref().map_or("the ServiceAccounts of its namespace".into(), List::to_string);
+    let mut terms = vec![
+        format!("name {}; namespace {}", item.names.0, item.namespaces.0),
+        format!("readers {}", if readers.is_empty() { "none" } else { &readers }),
+    ];
+    if let Some(fields) = &item.public_fields {
+        terms.push(format!("publicFields {fields}"));
+    }
+    if !item.public_keys.is_empty() {
+        terms.push(format!("publicKeys {}", item.public_keys));
+    }
+    terms
+}
+
+/// The kinds that an entry can match.
+fn can_have_an_entry(document: &&Document) -> bool {
+    matches!(document.kind, Kind::Secret | Kind::Certificate)
+}
+
 impl Policy {
     /// The effective ownership table, in the order of the settings.
     pub fn contract(&self) -> Vec<ContractRow> {
@@ -73,7 +110,7 @@ impl Policy {
                 .filter(|preset| preset.namespaces.is_given())
                 .map(|preset| format!("; namespace {}", preset.namespaces.0));
             let row = |role, own: &Match, terms| ContractRow {
-                source: source.preset.map_or("settings".into(), |preset| preset.name.to_string()),
+                source: source_name(source),
                 engine: engine.name.to_string(),
                 owner: engine.owner.as_deref().unwrap_or("-").into(),
                 tier: engine.tier.map_or("-", |tier| tier.word()),
@@ -81,6 +118,7 @@ impl Policy {
                 role,
                 matches: scope(engine, own) + limit.as_deref().unwrap_or_default(),
                 terms,
+                warn_only: engine.warn_only,
             };
             for entry in engine.secrets.iter() {
                 let (mut entry, mut conditional) = (entry.clone(), String::new());
@@ -99,12 +137,31 @@ impl Policy {
         rows
     }
 
+    /// The `custody` items, in the order of the settings.
+    pub fn custody(&self) -> Vec<CustodyRow> {
+        let mut rows = Vec::new();
+        for source in self.0.sources("") {
+            for item in source.terms.custody.iter() {
+                let (source, name) = (source_name(source), item.name.to_string());
+                rows.push(CustodyRow { source, name, terms: custody_terms(item) });
+            }
+        }
+        rows
+    }
+
+    /// Whether the contract has nothing to say of any Secret or Certificate, as on a cluster that it was not written for.
+    pub fn has_no_entry_for(&self, manifests: &Manifests) -> bool {
+        !manifests.documents.par_iter().filter(can_have_an_entry).any(|document| {
+            document.write().parse(&Budget::default()).is_ok_and(|resource| {
+                let classification = Case::new(self.context(0), &resource).classification;
+                classification.matched.is_some() || !classification.exposure.is_empty()
+            })
+        })
+    }
+
     /// For each Secret and Certificate: its entry, and why it is or is not exposed.
     pub fn explain(&self, manifests: &Manifests) -> Vec<Explanation> {
-        let documents = manifests
-            .documents
-            .iter()
-            .filter(|document| matches!(document.kind, Kind::Secret | Kind::Certificate));
+        let documents = manifests.documents.iter().filter(can_have_an_entry);
         let explained = documents.map(|document| {
             let lines = match document.write().parse(&Budget::default()) {
                 Ok(resource) => self.reasons(&resource),
@@ -122,7 +179,8 @@ impl Policy {
         let (target, classification) = (case.target(), &case.classification);
         let mut lines = Vec::new();
         if resource.kind == Kind::Certificate {
-            lines.push(format!("judged as the Secret {} that it will write", target.name));
+            let name = if is_subdomain(target.name) { target.name } else { "(invalid name)" };
+            lines.push(format!("judged as the Secret {name} that it will write"));
         }
         match &classification.matched {
             None => lines.push("entry: none matches".into()),
@@ -137,6 +195,11 @@ impl Policy {
                         .filter(|terms| !terms.is_empty())
                         .map(|terms| format!("  terms: {terms}")),
                 );
+            }
+        }
+        for item in self.0.all(target.namespace, |terms| &terms.custody) {
+            if item.is_home(target.namespace, target.name) {
+                lines.push(format!("guarded: by the custody item {}", item.name));
             }
         }
         if classification.exposure.is_empty() {

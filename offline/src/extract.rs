@@ -23,6 +23,9 @@ impl Manifests {
         if !is_subdomain(&name) || !is_subdomain(namespace) {
             return Err("the release or the namespace is not a name that Kubernetes would take".into());
         }
+        if source.encrypted_keys.iter().any(|encrypted| encrypted == key) {
+            return Err("the Secret is encrypted; pipe it through `sops decrypt` first".into());
+        }
         let budget = Budget::default();
         let resource =
             source.write().parse(&budget).map_err(|fault| format!("{}: {}", fault.field, fault.problem))?;

@@ -8,16 +8,18 @@ pub mod input;
 mod inventory;
 mod lookups;
 pub mod reach;
+pub mod report;
 pub mod survey;
 
 pub use check::{Checked, Excepted, Reported};
-pub use explain::{ContractRow, Explanation};
+pub use explain::{ContractRow, CustodyRow, Explanation};
 pub use input::text::decode;
 pub use input::{Document, Manifests, Object, Place, Unreadable};
 pub use inventory::{Holding, mermaid};
 
 use pki_contract::internals::contract::Contract;
 pub use pki_contract::internals::resource::is_subdomain;
+pub use pki_contract::internals::rules::Rule;
 use pki_contract::internals::rules::{registry, settings};
 
 /// Settings that passed validation.
@@ -30,9 +32,9 @@ impl Policy {
     }
 }
 
-/// Each rule's name and meaning.
-pub fn rules() -> impl Iterator<Item = (&'static str, &'static str)> {
-    registry::RULES.iter().map(|rule| (rule.name, rule.docs.meaning))
+/// Every rule, in the order in which findings are shown.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    registry::RULES.iter().copied()
 }
 
 /// Text from an object, made safe for a terminal: no control, invisible or reordering characters.

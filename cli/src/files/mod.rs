@@ -14,6 +14,7 @@ use pki_contract_offline::{Manifests, Unreadable, printable};
 pub use exclude::Excluded;
 use unrendered::Patches;
 use walk::Entry;
+pub use walk::repository_root;
 
 use crate::output::spinner;
 

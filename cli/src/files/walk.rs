@@ -47,8 +47,7 @@ pub fn list(paths: &[PathBuf], excluded: &Excluded) -> Vec<(PathBuf, Entry)> {
 
 fn walk(root: &Path, excluded: &Excluded) -> BTreeMap<PathBuf, Entry> {
     // Outside a repository, a `.gitignore` above the folder belongs to something else.
-    let is_in_repository =
-        root.canonicalize().is_ok_and(|root| root.ancestors().any(|folder| folder.join(".git").exists()));
+    let is_in_repository = repository_root(root).is_some();
     let mut builder = WalkBuilder::new(root);
     builder.hidden(false).ignore(false).follow_links(true);
     builder.parents(is_in_repository).require_git(is_in_repository).git_global(is_in_repository);
@@ -93,6 +92,11 @@ fn walk(root: &Path, excluded: &Excluded) -> BTreeMap<PathBuf, Entry> {
         }
     }
     entries
+}
+
+/// The top of the Git work tree that holds the path.
+pub fn repository_root(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()?.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
 
 fn failure(error: &ignore::Error, path: &Path) -> (PathBuf, Entry) {

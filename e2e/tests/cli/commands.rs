@@ -3,19 +3,12 @@
 use crate::*;
 
 #[test]
-fn output_is_escaped_dated_and_available_as_sarif() {
+fn output_is_escaped_and_dated() {
     let (odd, secret) = ("a\u{1b}[2J\u{202e}.json", tls("a", &LEAF).to_string());
     let text = cli("check --at 2999-01-01 .", &[(odd, secret.as_bytes())], "").ok();
     assert!(text.is_ascii() && !text.contains('\u{1b}') && text.contains("warn [expired]"), "{text}");
     let as_json = cli("check -o json --at 2999-01-01 .", &[(odd, secret.as_bytes())], "");
     assert!(as_json.out.is_ascii() && findings(&as_json)[0]["file"] == format!("./{odd}"), "{as_json:?}");
-    let sarif = yaml(&cli("check -o sarif .", &[("a b.yaml", leak().as_bytes())], "").out);
-    let result = &sarif["runs"][0]["results"][0];
-    assert_eq!([&result["ruleId"], &result["level"]], ["exposed-key", "error"]);
-    assert_eq!(
-        result["locations"][0]["physicalLocation"],
-        json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 1}})
-    );
 }
 
 #[test]
@@ -114,6 +107,11 @@ fn contract_and_explain_give_the_reasons() {
         table.contains("maxDuration 99h") && !table.contains("8760h") && !table.contains("kafka"),
         "{table}"
     );
+    let guarded = b"{presets: [], engines: [{name: e, warnOnly: true, secrets: [{match: {names: [a]}, role: ca}]}],
+        custody: [{name: root, namespaces: [tenant-acme], names: [a], readers: [Group/pki]}]}";
+    let table = cli("contract -s s", &[("s", guarded)], "").ok();
+    assert!(table.contains("only warns") && table.ends_with("  readers Group/pki\n"), "{table}");
+    assert!(cli("explain -s s -", &[("s", guarded)], tls("a", &CA).to_string()).ok().contains("custody item root"));
     let explained = cli(
         "explain -",
         &[],

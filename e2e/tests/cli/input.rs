@@ -64,9 +64,9 @@ fn files_as_people_save_them_give_the_same_finding() {
     for (name, bytes, line) in rows {
         let result = cli("check --output json in", &[("in/a/b.YML", &bytes), ("in/notes.txt", b"{")], "");
         let found: Vec<_> =
-            findings(&result).into_iter().map(|finding| finding.with("/message", Value::Null)).collect();
+            findings(&result).into_iter().map(|finding| finding.with("/message", Value::Null).with("/fieldLine", Value::Null)).collect();
         let expected = json!({"rule": "exposed-key", "action": "deny", "kind": "Secret", "namespace": "tenant-a",
-            "name": "redis-a-auth", "field": "data.k", "file": "in/a/b.YML", "line": line});
+            "name": "redis-a-auth", "field": "stringData.k", "file": "in/a/b.YML", "line": line});
         assert_eq!((result.status, found, &*result.err), (1, vec![expected], ""), "{name}");
     }
 }
@@ -172,4 +172,115 @@ fn it_says_what_it_did_not_do() {
     }
     let unlisted = cli("inventory -", &[], format!("{}  port: 5432\n", leak()));
     assert!(unlisted.status == 2 && unlisted.err.contains("-:1: has a malformed Secret"), "{unlisted:?}");
+}
+
+#[test]
+fn input_with_no_object_is_an_error_unless_allowed() {
+    for text in ["", "# nothing\n---\n", "NAME TYPE\na Opaque\n", "replicas: 3\n", "{}"] {
+        assert_eq!(["check -", "check --allow-empty -"].map(|line| cli(line, &[], text).status), [2, 0], "{text}");
+        assert_eq!(cli("inventory a.yaml", &[("a.yaml", text.as_bytes())], "").status, 2, "{text}");
+    }
+    for text in ["{apiVersion: v1, kind: List, items: []}", "{apiVersion: v1, kind: SecretList, items: null}", "[]"] {
+        assert_eq!(cli("check -", &[], text).status, 0, "{text}");
+    }
+}
+
+#[test]
+fn items_hide_nothing() {
+    let under_a_thing = json!({"apiVersion": "v1", "kind": "Things", "items": [yaml(&leak())]}).to_string();
+    for text in [under_a_thing, format!("{}items: []\n", leak())] {
+        assert_eq!(findings(&cli("check -o json -", &[], &text))[0]["rule"], "exposed-key");
+    }
+    let old_group = "apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata: {name: a}\n";
+    assert_eq!(cli("check -", &[], old_group).status, 0);
+}
+
+#[test]
+fn a_finding_has_the_line_of_its_field() {
+    let review = json!({"request": {"operation": "CREATE", "object": yaml(&leak())}});
+    for text in [
+        format!("# a\n---\n{}", leak()),
+        leak().replace("stringData:\n", "stringData:\n  <<: {a: b}\n  c: d\n  c: |\n    e\n"),
+        format!("kind: List\nitems:\n- {}", leak().replace('\n', "\r\n  ")),
+        format!("{:#}", yaml(&leak())),
+        format!("{review:#}"),
+    ] {
+        let line = text.lines().position(|line| line.contains(" k: ") || line.contains("\"k\": ")).unwrap() + 1;
+        assert_eq!(findings(&cli("check -o json -", &[], &text))[0]["fieldLine"], line);
+    }
+    let lacking = "apiVersion: v1\nkind: Secret\ntype: kubernetes.io/tls\ndata:\n  tls.crt: '!'\n";
+    assert_eq!(findings(&cli("check -o json -", &[], lacking))[0]["fieldLine"], 5);
+}
+
+#[test]
+fn what_sops_encrypted_is_not_judged_and_the_rest_is() {
+    let encrypted = "ENC[AES256_GCM,data:c2VhbGVk,iv:aXY=,tag:dGFn,type:str]";
+    let sops = |object: Value| object.with("/sops", json!({"mac": encrypted})).to_string();
+    let both = tls("nats-a-tls", &LEAF).with("/data", json!({"tls.crt": encrypted, "tls.key": encrypted}));
+    let mut only_the_key = tls("nats-a-tls", &LEAF);
+    only_the_key["data"]["tls.key"] = encrypted.into();
+    let anchor = secret("nats-a.tenant-ca", &[]).with("/data", json!({"ca.crt": encrypted}));
+    let whole = json!({"apiVersion": encrypted, "kind": encrypted, "metadata": {"name": encrypted}});
+    for object in [both.clone(), only_the_key, anchor, whole] {
+        let result = cli("check --repository --fail-on warn -", &[], sops(object));
+        assert!(result.status == 0 && result.out.contains("SOPS"), "{result:?}");
+    }
+    assert_eq!(cli("check -", &[], both.to_string()).status, 1);
+    let mut partly = yaml(&leak());
+    partly["stringData"]["password"] = encrypted.into();
+    assert_eq!(findings(&cli("check -o json -", &[], sops(partly)))[0]["rule"], "exposed-key");
+}
+
+#[test]
+fn aliases_are_bounded_for_the_whole_input() {
+    let alias = |number| format!("- {{apiVersion: v1, kind: Service, metadata: {{name: s{number}}}, spec: *b}}\n");
+    let shared = format!("kind: List\nb: &b {}\nitems:\n{}", "x".repeat(200_000), (0..100).map(alias).collect::<String>());
+    // Each copies 20 MB, so three fit in the reserve.
+    let files = ["a.yaml", "b.yaml", "c.yaml", "d.yaml"].map(|name| (name, shared.as_bytes()));
+    assert_eq!(cli("check a.yaml b.yaml c.yaml", &files, "").status, 0);
+    let all = cli("check .", &files, "");
+    assert!(all.err.starts_with("error: ./d.yaml:") && all.err.contains("aliases that expand"), "{all:?}");
+}
+
+#[test]
+fn a_name_that_kubernetes_would_refuse_is_not_quoted() {
+    for (old, new) in [
+        ("name: redis-a-auth", "name: a password Hunter2\n  labels: {internal.cozystack.io/tenantresource: 'true'}"),
+        ("namespace: tenant-a", "namespace: tenant-a Hunter2"),
+        ("kind: Secret", "kind: Secret Hunter2"),
+        ("  k: |", "  password:Hunter2: |"),
+    ] {
+        for command in ["check", "check -o json", "check -o sarif", "inventory", "explain"] {
+            let result = cli(&format!("{command} --namespace a -"), &[], leak().replace(old, new));
+            assert!(!format!("{result:?}").contains("Hunter2"), "{result:?}");
+        }
+    }
+}
+
+#[test]
+fn closed_outputs_change_no_exit_status() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.yaml"), leak()).unwrap();
+    for (line, status) in [
+        ("check a.yaml", 1),
+        ("check -o json a.yaml", 1),
+        ("check -o sarif a.yaml", 1),
+        ("check absent.yaml", 2),
+        ("extract --release a a.yaml", 1),
+        ("completions bash", 0),
+        ("nonsense", 2),
+    ] {
+        let closed = || std::io::pipe().unwrap().1;
+        let mut command = Command::new(cli_path());
+        command.args(line.split(' ')).current_dir(&folder).stdout(closed()).stderr(closed());
+        assert_eq!(command.status().unwrap().code(), Some(status), "{line}");
+    }
+}
+
+#[test]
+fn without_settings_it_says_when_no_entry_matched() {
+    let elsewhere = secret("password", &[]).within("shop").to_string();
+    assert!(cli("check -", &[], &elsewhere).err.contains("pki-contract init"));
+    assert_eq!(cli("check -s s -", &[("s", b"{}")], &elsewhere).err, "");
+    assert_eq!(cli("check -", &[], leak()).err, "");
 }

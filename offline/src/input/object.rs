@@ -3,14 +3,16 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use pki_contract::internals::resource::Kind;
+use pki_contract::internals::resource::{FieldPath, Kind, Step};
 use pki_contract::internals::verdict::Write;
 use serde::Serialize;
 
 use super::identity::group_of;
+use super::json::{self, Map};
+use super::text::LineCounter;
 
 /// Which object, and where it starts.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Place {
     /// The kind as the object spells it, such as `Secret` or `HelmRelease`.
     pub kind: String,
@@ -24,7 +26,7 @@ pub struct Place {
     pub line: usize,
 }
 
-fn as_str<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn as_str<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(text)
 }
 
@@ -54,6 +56,31 @@ impl Object {
 
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.place.kind == kind && self.group() == group
+    }
+
+    /// The line of the field's key or list item. For an absent field, that of the nearest one around it.
+    pub fn line_of(&self, path: &FieldPath) -> usize {
+        let (mut value, mut marker) = (self.json.as_str(), None);
+        for step in path.steps() {
+            let found = match step {
+                Step::Key(key) => Map::parse(value).and_then(|map| map.member(key)).map(|member| (member.key, member.value)),
+                Step::Index(at) => json::items(value).and_then(|items| items.get(*at).map(|item| (*item, *item))),
+            };
+            let Some((start, inner)) = found else { break };
+            (marker, value) = (Some(start.get()), inner.get());
+        }
+        marker.map_or(self.place.line, |marker| LineCounter::new(&self.json, self.json_line).of(marker))
+    }
+
+    /// Whether what a rule says of this field would rest on a value that SOPS has encrypted.
+    pub fn is_encrypted_at(&self, path: &FieldPath) -> bool {
+        match path.steps() {
+            [Step::Key(section), rest @ ..] if section == "data" || section == "stringData" => match rest {
+                [Step::Key(key), ..] => self.encrypted_keys.iter().any(|encrypted| encrypted == key),
+                _ => !self.encrypted_keys.is_empty(),
+            },
+            _ => false,
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::object::as_str;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
@@ -11,6 +13,7 @@ pub enum Reason {
     HelmTemplate,
     KustomizePatch,
     NotAnObject,
+    NotSearched,
     NotARegularFile,
     Excluded,
     GitIgnored,
@@ -25,6 +28,7 @@ impl Reason {
             Self::HelmTemplate => ("Helm template", "(check the output of `helm template`)"),
             Self::KustomizePatch => ("Kustomize patch file", "(check the output of `kustomize build`)"),
             Self::NotAnObject => ("document", "with no Kubernetes object"),
+            Self::NotSearched => ("file", "with a part that could not be searched for keys"),
             Self::NotARegularFile => ("special file", "such as a pipe or a link to nowhere"),
             Self::Excluded => ("path", "under --exclude"),
             Self::GitIgnored => ("path", "that Git ignores"),
@@ -33,9 +37,10 @@ impl Reason {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct PassedOver {
     pub reason: Reason,
+    #[serde(serialize_with = "as_str")]
     pub file: Arc<str>,
     /// 0 for a whole file or folder.
     pub line: usize,
