@@ -81,7 +81,8 @@ fn source_name(source: Source) -> String {
 }
 
 fn custody_terms(item: &Custody) -> Vec<String> {
-    let readers = item.readers.as_ref().map_or("the ServiceAccounts of its namespace".into(), List::to_string);
+    let readers =
+        item.readers.as_ref().map_or("the ServiceAccounts of its namespace".into(), List::to_string);
     let mut terms = vec![
         format!("name {}; namespace {}", item.names.0, item.namespaces.0),
         format!("readers {}", if readers.is_empty() { "none" } else { &readers }),

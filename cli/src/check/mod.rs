@@ -86,8 +86,9 @@ impl Outcome {
 
     fn nothing_to_check(&self) -> Option<String> {
         let skipped = count(self.objects_of_other_kinds(), "object");
-        let sentence =
-            format!("Nothing to check: no Secret, Certificate or other kind that the contract knows ({skipped} skipped).");
+        let sentence = format!(
+            "Nothing to check: no Secret, Certificate or other kind that the contract knows ({skipped} skipped)."
+        );
         (self.objects_checked == 0 && self.files_searched.is_none()).then_some(sentence)
     }
 }

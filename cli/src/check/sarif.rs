@@ -42,7 +42,10 @@ pub fn write(out: &mut impl Write, outcome: &Outcome) -> io::Result<()> {
         invocations: [invocation(outcome)],
         results: Results(outcome),
     };
-    write_json(out, &Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] })
+    write_json(
+        out,
+        &Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] },
+    )
 }
 
 fn descriptor(rule: &Rule) -> Value {
@@ -64,7 +67,8 @@ fn invocation(outcome: &Outcome) -> Value {
     let (mut notifications, mut uris) = (Vec::new(), Uris::new(outcome));
     for broken in &outcome.manifests.unreadable {
         let locations = uris.locations(&broken.file, broken.line);
-        notifications.push(json!({"level": "error", "message": message(&broken.problem), "locations": locations}));
+        notifications
+            .push(json!({"level": "error", "message": message(&broken.problem), "locations": locations}));
     }
     for line in remarks::passed_over(&outcome.manifests.passed_over) {
         notifications.push(json!({"level": "note", "message": message(&format!("Passed over {line}"))}));
@@ -83,7 +87,8 @@ impl Serialize for Results<'_> {
         serializer.collect_seq(open.chain(excepted).map(|(finding, reason)| {
             let Finding { rule, place, field, message: text, field_line, .. } = finding;
             let hash = fingerprint(finding);
-            let occurrence = occurrences.entry((&place.file, hash)).and_modify(|count| *count += 1).or_insert(1);
+            let occurrence =
+                occurrences.entry((&place.file, hash)).and_modify(|count| *count += 1).or_insert(1);
             let mut result = json!({
                 "ruleId": rule,
                 "level": if finding.is_denial() { "error" } else { "warning" },
@@ -95,7 +100,8 @@ impl Serialize for Results<'_> {
             if let Some(reason) = reason {
                 // A viewer that knows no suppressions must still not fail the check.
                 result["level"] = "note".into();
-                result["suppressions"] = json!([{"kind": "external", "status": "accepted", "justification": reason}]);
+                result["suppressions"] =
+                    json!([{"kind": "external", "status": "accepted", "justification": reason}]);
             }
             result
         }))

@@ -38,7 +38,8 @@ fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
 
 /// The most of one group that can be printed if all are to fit.
 fn share(groups: &[Vec<&Finding>]) -> usize {
-    let fits = |share: &usize| groups.iter().map(|group| group.len().min(*share)).sum::<usize>() <= A_FEW_SCREENS;
+    let fits =
+        |share: &usize| groups.iter().map(|group| group.len().min(*share)).sum::<usize>() <= A_FEW_SCREENS;
     (LEAST_OF_A_RULE..=A_FEW_SCREENS).rev().find(fits).unwrap_or(LEAST_OF_A_RULE)
 }
 

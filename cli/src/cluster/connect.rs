@@ -26,7 +26,8 @@ pub async fn client(context: Option<&str>) -> Result<(Client, String), String> {
     if !has_own_proxy && Matcher::from_env().intercept(&config.cluster_url).is_none() {
         config.proxy_url = None;
     }
-    let client = Client::try_from(config).map_err(|error| format!("cluster {context}: {}", failure::describe(&error)))?;
+    let client = Client::try_from(config)
+        .map_err(|error| format!("cluster {context}: {}", failure::describe(&error)))?;
     Ok((client, context))
 }
 
@@ -40,7 +41,9 @@ fn names_a_proxy(kubeconfig: &Kubeconfig, context: &str) -> bool {
 /// The library's own words can quote the file, which holds credentials.
 fn describe(error: KubeconfigError) -> String {
     match error {
-        KubeconfigError::CurrentContextNotSet => "the kubeconfig has no current context; pass --context".into(),
+        KubeconfigError::CurrentContextNotSet => {
+            "the kubeconfig has no current context; pass --context".into()
+        }
         KubeconfigError::LoadContext(name) => {
             format!("the kubeconfig has no context `{name}`; see `kubectl config get-contexts`")
         }

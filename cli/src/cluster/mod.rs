@@ -71,7 +71,9 @@ impl Reader<'_> {
             match self.list(&served, kind, &mut manifests).await {
                 Ok(()) => manifests.add_kind(group, kind),
                 Err(kube::Error::Api(status)) if status.code == 403 => forbidden.push(served.resource()),
-                Err(error) => return Err(format!("listing {}: {}", served.resource(), failure::describe(&error))),
+                Err(error) => {
+                    return Err(format!("listing {}: {}", served.resource(), failure::describe(&error)));
+                }
             }
         }
         if !forbidden.is_empty() {
@@ -126,6 +128,7 @@ fn find(list: &APIResourceList, group: &str, kind: &str) -> Option<Served> {
         return None;
     }
     // A subresource, such as `pods/status`, has its parent's kind.
-    let resource = list.resources.iter().find(|resource| resource.kind == kind && !resource.name.contains('/'))?;
+    let resource =
+        list.resources.iter().find(|resource| resource.kind == kind && !resource.name.contains('/'))?;
     Some(Served { api_version: list.group_version.clone(), plural: resource.name.clone() })
 }

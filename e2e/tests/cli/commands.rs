@@ -107,11 +107,16 @@ fn contract_and_explain_give_the_reasons() {
         table.contains("maxDuration 99h") && !table.contains("8760h") && !table.contains("kafka"),
         "{table}"
     );
-    let guarded = b"{presets: [], engines: [{name: e, warnOnly: true, secrets: [{match: {names: [a]}, role: ca}]}],
+    let guarded =
+        b"{presets: [], engines: [{name: e, warnOnly: true, secrets: [{match: {names: [a]}, role: ca}]}],
         custody: [{name: root, namespaces: [tenant-acme], names: [a], readers: [Group/pki]}]}";
     let table = cli("contract -s s", &[("s", guarded)], "").ok();
     assert!(table.contains("only warns") && table.ends_with("  readers Group/pki\n"), "{table}");
-    assert!(cli("explain -s s -", &[("s", guarded)], tls("a", &CA).to_string()).ok().contains("custody item root"));
+    assert!(
+        cli("explain -s s -", &[("s", guarded)], tls("a", &CA).to_string())
+            .ok()
+            .contains("custody item root")
+    );
     let explained = cli(
         "explain -",
         &[],

@@ -63,8 +63,10 @@ fn files_as_people_save_them_give_the_same_finding() {
     ];
     for (name, bytes, line) in rows {
         let result = cli("check --output json in", &[("in/a/b.YML", &bytes), ("in/notes.txt", b"{")], "");
-        let found: Vec<_> =
-            findings(&result).into_iter().map(|finding| finding.with("/message", Value::Null).with("/fieldLine", Value::Null)).collect();
+        let found: Vec<_> = findings(&result)
+            .into_iter()
+            .map(|finding| finding.with("/message", Value::Null).with("/fieldLine", Value::Null))
+            .collect();
         let expected = json!({"rule": "exposed-key", "action": "deny", "kind": "Secret", "namespace": "tenant-a",
             "name": "redis-a-auth", "field": "stringData.k", "file": "in/a/b.YML", "line": line});
         assert_eq!((result.status, found, &*result.err), (1, vec![expected], ""), "{name}");
@@ -177,10 +179,16 @@ fn it_says_what_it_did_not_do() {
 #[test]
 fn input_with_no_object_is_an_error_unless_allowed() {
     for text in ["", "# nothing\n---\n", "NAME TYPE\na Opaque\n", "replicas: 3\n", "{}"] {
-        assert_eq!(["check -", "check --allow-empty -"].map(|line| cli(line, &[], text).status), [2, 0], "{text}");
+        assert_eq!(
+            ["check -", "check --allow-empty -"].map(|line| cli(line, &[], text).status),
+            [2, 0],
+            "{text}"
+        );
         assert_eq!(cli("inventory a.yaml", &[("a.yaml", text.as_bytes())], "").status, 2, "{text}");
     }
-    for text in ["{apiVersion: v1, kind: List, items: []}", "{apiVersion: v1, kind: SecretList, items: null}", "[]"] {
+    for text in
+        ["{apiVersion: v1, kind: List, items: []}", "{apiVersion: v1, kind: SecretList, items: null}", "[]"]
+    {
         assert_eq!(cli("check -", &[], text).status, 0, "{text}");
     }
 }
@@ -205,7 +213,8 @@ fn a_finding_has_the_line_of_its_field() {
         format!("{:#}", yaml(&leak())),
         format!("{review:#}"),
     ] {
-        let line = text.lines().position(|line| line.contains(" k: ") || line.contains("\"k\": ")).unwrap() + 1;
+        let line =
+            text.lines().position(|line| line.contains(" k: ") || line.contains("\"k\": ")).unwrap() + 1;
         assert_eq!(findings(&cli("check -o json -", &[], &text))[0]["fieldLine"], line);
     }
     let lacking = "apiVersion: v1\nkind: Secret\ntype: kubernetes.io/tls\ndata:\n  tls.crt: '!'\n";
@@ -233,8 +242,13 @@ fn what_sops_encrypted_is_not_judged_and_the_rest_is() {
 
 #[test]
 fn aliases_are_bounded_for_the_whole_input() {
-    let alias = |number| format!("- {{apiVersion: v1, kind: Service, metadata: {{name: s{number}}}, spec: *b}}\n");
-    let shared = format!("kind: List\nb: &b {}\nitems:\n{}", "x".repeat(200_000), (0..100).map(alias).collect::<String>());
+    let alias =
+        |number| format!("- {{apiVersion: v1, kind: Service, metadata: {{name: s{number}}}, spec: *b}}\n");
+    let shared = format!(
+        "kind: List\nb: &b {}\nitems:\n{}",
+        "x".repeat(200_000),
+        (0..100).map(alias).collect::<String>()
+    );
     // Each copies 20 MB, so three fit in the reserve.
     let files = ["a.yaml", "b.yaml", "c.yaml", "d.yaml"].map(|name| (name, shared.as_bytes()));
     assert_eq!(cli("check a.yaml b.yaml c.yaml", &files, "").status, 0);
@@ -245,7 +259,10 @@ fn aliases_are_bounded_for_the_whole_input() {
 #[test]
 fn a_name_that_kubernetes_would_refuse_is_not_quoted() {
     for (old, new) in [
-        ("name: redis-a-auth", "name: a password Hunter2\n  labels: {internal.cozystack.io/tenantresource: 'true'}"),
+        (
+            "name: redis-a-auth",
+            "name: a password Hunter2\n  labels: {internal.cozystack.io/tenantresource: 'true'}",
+        ),
         ("namespace: tenant-a", "namespace: tenant-a Hunter2"),
         ("kind: Secret", "kind: Secret Hunter2"),
         ("  k: |", "  password:Hunter2: |"),

@@ -12,7 +12,8 @@ fn places(result: &Finished, rule: &str) -> Vec<String> {
 
 #[test]
 fn a_folder_passes_over_what_is_not_rendered_and_counts_it() {
-    let patch = b"apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: {name: a}\nspec: {duration: 720h}";
+    let patch =
+        b"apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: {name: a}\nspec: {duration: 720h}";
     let leak = leak().into_bytes();
     let files: [(&str, &[u8]); 12] = [
         (".gitignore", b"build/\n"),
@@ -54,10 +55,14 @@ fn a_folder_passes_over_what_is_not_rendered_and_counts_it() {
 fn a_walk_reads_regular_files_once_and_all_that_git_tracks() {
     let folder = tempfile::tempdir().unwrap();
     let program = |line| run(&mut pki_contract_e2e::process::program(folder.path(), line), "").ok();
-    for (name, text) in [(".gitignore", "*.key"), ("tracked.key", &*CA.key), ("local.key", &*CA.key), ("a.yaml", &leak())] {
+    for (name, text) in
+        [(".gitignore", "*.key"), ("tracked.key", &*CA.key), ("local.key", &*CA.key), ("a.yaml", &leak())]
+    {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    for line in ["git init", "git add --force tracked.key", "mkfifo pipe.yaml", "ln -s . loop", "ln -s a.yaml b.yaml"] {
+    for line in
+        ["git init", "git add --force tracked.key", "mkfifo pipe.yaml", "ln -s . loop", "ln -s a.yaml b.yaml"]
+    {
         program(line);
     }
     let mut command = Command::new(cli_path());
@@ -94,7 +99,8 @@ fn unencrypted_keys_are_found_in_any_file_at_their_line() {
 fn committed_key_follows_actions_and_exceptions() {
     let manifest = leak().replace("tenant-a", "shop");
     let check = |flags: &str, settings: &str| {
-        let files = [("s", settings.as_bytes()), ("test/a.key", CA.key.as_bytes()), ("b.yaml", manifest.as_bytes())];
+        let files =
+            [("s", settings.as_bytes()), ("test/a.key", CA.key.as_bytes()), ("b.yaml", manifest.as_bytes())];
         let result = cli(&format!("check --repository -o json -s s {flags}."), &files, "");
         (result.status, places(&result, "committed-key").join(" "))
     };
@@ -112,7 +118,11 @@ fn committed_key_follows_actions_and_exceptions() {
 fn a_baseline_hides_what_was_known_and_nothing_else() {
     let known = cli("check -o json a.yaml", &[("a.yaml", leak().as_bytes())], "").out;
     let since = |text: String| {
-        cli("check --baseline known.json b.yaml", &[("b.yaml", text.as_bytes()), ("known.json", known.as_bytes())], "")
+        cli(
+            "check --baseline known.json b.yaml",
+            &[("b.yaml", text.as_bytes()), ("known.json", known.as_bytes())],
+            "",
+        )
     };
     let moved = since(format!("# moved\n\n{}", leak()));
     assert!(moved.status == 0 && moved.out.contains("The baseline silences 1 finding"), "{moved:?}");
@@ -120,7 +130,10 @@ fn a_baseline_hides_what_was_known_and_nothing_else() {
     let twice = since(format!("{}---\n{}", leak(), leak()));
     assert!(twice.status == 1 && twice.out.ends_with("1 denial, 0 warnings\n"), "{twice:?}");
     let other = since(leak().replace("  k:", "  j:"));
-    assert!(other.status == 1 && other.err.contains("1 stale finding, no longer found: [exposed-key]"), "{other:?}");
+    assert!(
+        other.status == 1 && other.err.contains("1 stale finding, no longer found: [exposed-key]"),
+        "{other:?}"
+    );
     let wrong = cli("check --baseline b -", &[("b", b"{\"findings\": \"hunter2\"}")], leak());
     assert!(wrong.status == 2 && wrong.err.contains("not a baseline") && !wrong.err.contains("hunter2"));
 }
@@ -130,7 +143,8 @@ fn a_baseline_knows_a_list_item_by_its_value() {
     let settings = b"certificates: [{match: {namespaces: ['*']}, allow: {dnsNames: ['*.example.org']}}]";
     let asking = |names: &str| certificate("a", "Issuer/a", &format!("{{dnsNames: [{names}]}}")).to_string();
     let known = cli("check -o json -s s -", &[("s", settings)], asking("a.test")).out;
-    let since = |names| cli("check -s s --baseline k -", &[("s", settings), ("k", known.as_bytes())], asking(names));
+    let since =
+        |names| cli("check -s s --baseline k -", &[("s", settings), ("k", known.as_bytes())], asking(names));
     assert_eq!(["a.example.org, a.test", "b.test"].map(|names| since(names).status), [0, 1]);
 }
 
@@ -152,7 +166,8 @@ fn stale_exceptions_are_named() {
 
 #[test]
 fn text_is_worst_first_and_fits_a_few_screens() {
-    let mut objects: Vec<_> = (0..500).map(|team| tls("web", &LEAF).within(&format!("team-{team}"))).collect();
+    let mut objects: Vec<_> =
+        (0..500).map(|team| tls("web", &LEAF).within(&format!("team-{team}"))).collect();
     objects.push(yaml(&leak()));
     let input = json!(objects).to_string();
     let short = cli("check --at 2999-01-01 -", &[], &input).out;
@@ -165,7 +180,9 @@ fn text_is_worst_first_and_fits_a_few_screens() {
 fn colour_needs_a_terminal_or_a_request() {
     let has_colour = |variables: &[(&str, &str)]| {
         let mut command = Command::new(cli_path());
-        run(command.args(["check", "-"]).env_clear().envs(variables.iter().copied()), leak()).out.contains('\u{1b}')
+        run(command.args(["check", "-"]).env_clear().envs(variables.iter().copied()), leak())
+            .out
+            .contains('\u{1b}')
     };
     let forced = ("CLICOLOR_FORCE", "1");
     assert_eq!([&[][..], &[forced], &[forced, ("NO_COLOR", "1")]].map(has_colour), [false, true, false]);

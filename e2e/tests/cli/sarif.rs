@@ -15,8 +15,10 @@ fn schema() -> Value {
     let mut cargo = Command::new(env!("CARGO"));
     let metadata = run(cargo.args(["metadata", "--format-version=1"]).current_dir(project("e2e")), "").ok();
     let metadata: Value = serde_json::from_str(&metadata).unwrap();
-    let package = metadata["packages"].as_array().unwrap().iter().find(|package| package["name"] == "serde-sarif");
-    let path = Path::new(package.unwrap()["manifest_path"].as_str().unwrap()).with_file_name("src/schema.json");
+    let package =
+        metadata["packages"].as_array().unwrap().iter().find(|package| package["name"] == "serde-sarif");
+    let path =
+        Path::new(package.unwrap()["manifest_path"].as_str().unwrap()).with_file_name("src/schema.json");
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
@@ -66,7 +68,8 @@ fn a_fingerprint_follows_its_finding_and_no_other() {
         results.map(|result| result["partialFingerprints"]["primaryLocationLineHash"].clone()).collect()
     };
     let alone = fingerprints(leak());
-    let among = fingerprints(format!("{}---\n{}---\n{}", leak().replace("redis-a", "redis-b"), leak(), leak()));
+    let among =
+        fingerprints(format!("{}---\n{}---\n{}", leak().replace("redis-a", "redis-b"), leak(), leak()));
     assert!(alone[0].is_string() && among[1] == alone[0], "{among:?}");
     assert!(among[0] != among[1] && among[1] != among[2], "{among:?}");
 }

@@ -56,20 +56,28 @@ fn a_cluster_is_read_whole_or_not_at_all() {
     let role = documented_role();
     let name = role["metadata"]["name"].as_str().unwrap();
     plane.api.create(&role).ok();
-    plane.api.create(&cluster_role_binding("auditor", &format!("ClusterRole/{name}"), &["User/auditor"])).ok();
+    plane
+        .api
+        .create(&cluster_role_binding("auditor", &format!("ClusterRole/{name}"), &["User/auditor"]))
+        .ok();
     let auditor = plane.kubeconfig("auditor", &[]);
-    assert!(eventually(|| cli(&auditor, "check --cluster").status != 2), "{:?}", cli(&auditor, "check --cluster"));
+    assert!(
+        eventually(|| cli(&auditor, "check --cluster").status != 2),
+        "{:?}",
+        cli(&auditor, "check --cluster")
+    );
 
     let result = cli(&auditor, "check --cluster -o json");
     let output: Value = serde_json::from_str(&result.out).unwrap();
-    let denials: Vec<_> = output["findings"].as_array().unwrap().iter().filter(|each| each["action"] == "deny").collect();
+    let denials: Vec<_> =
+        output["findings"].as_array().unwrap().iter().filter(|each| each["action"] == "deny").collect();
     assert!(result.status == 1 && denials.len() == 1, "{result:?}");
     assert_eq!(
         [&denials[0]["name"], &denials[0]["field"], &denials[0]["file"], &denials[0]["fieldLine"]],
-        [&json!("z-leak"), &json!("data.notes"), &json!("cluster x"), &json!(0)]
+        [&json!("z-leak"), &json!("data.notes"), &json!("cluster test"), &json!(0)]
     );
     assert!(output["summary"]["checked"].as_u64().unwrap() > 302, "{}", output["summary"]);
-    assert!(cli(&auditor, "inventory --context x").ok().contains(" web "));
+    assert!(cli(&auditor, "inventory --context test").ok().contains(" web "));
 
     let mut without_secrets = role.clone();
     without_secrets["rules"][0]["resources"].as_array_mut().unwrap().retain(|resource| resource != "secrets");

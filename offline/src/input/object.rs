@@ -63,8 +63,12 @@ impl Object {
         let (mut value, mut marker) = (self.json.as_str(), None);
         for step in path.steps() {
             let found = match step {
-                Step::Key(key) => Map::parse(value).and_then(|map| map.member(key)).map(|member| (member.key, member.value)),
-                Step::Index(at) => json::items(value).and_then(|items| items.get(*at).map(|item| (*item, *item))),
+                Step::Key(key) => {
+                    Map::parse(value).and_then(|map| map.member(key)).map(|member| (member.key, member.value))
+                }
+                Step::Index(at) => {
+                    json::items(value).and_then(|items| items.get(*at).map(|item| (*item, *item)))
+                }
             };
             let Some((start, inner)) = found else { break };
             (marker, value) = (Some(start.get()), inner.get());

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use pki_contract::internals::contract::schema::Action;
-use pki_contract::internals::material::scan::{FoundKey, scan_one};
 use pki_contract::internals::material::Budget;
+use pki_contract::internals::material::scan::{FoundKey, scan_one};
 use pki_contract::internals::rules::custody::committed_key::RULE;
 
 use super::{Excepted, Finding, Report};
@@ -52,7 +52,7 @@ impl KeySearch {
 
 /// Source code and manuals often hold a header alone.
 fn is_usable(key: &FoundKey) -> bool {
-    !key.is_encrypted() && !key.is_bare_header()
+    key.parsed.is_some()
 }
 
 fn first_form(text: &str) -> Option<&'static str> {
@@ -85,7 +85,8 @@ fn locate(text: &str) -> Vec<(usize, &'static str)> {
 
 /// A key's base64 is found even without its header, which then stands above.
 fn lines_back_to_header(before: &str) -> usize {
-    let is_base64 = |line: &str| line.trim().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+    let is_base64 =
+        |line: &str| line.trim().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
     match before.lines().rev().enumerate().find(|(_, line)| !is_base64(line)) {
         Some((back, line)) if line.contains("-BEGIN ") && !line.contains("-END ") => back + 1,
         _ => 0,
@@ -94,7 +95,13 @@ fn lines_back_to_header(before: &str) -> usize {
 
 impl Report {
     /// An exception names such a key by its file's path, or by the object in whose lines it lies.
-    pub fn add_committed_keys(&mut self, policy: &Policy, manifests: &Manifests, search: &KeySearch, now: i64) {
+    pub fn add_committed_keys(
+        &mut self,
+        policy: &Policy,
+        manifests: &Manifests,
+        search: &KeySearch,
+        now: i64,
+    ) {
         self.has_searched_files = true;
         let action = match RULE.action(&policy.0) {
             Action::Off => return,
@@ -112,7 +119,13 @@ impl Report {
             let finding = Finding {
                 rule: RULE.name,
                 action,
-                place: Place { kind: "File".into(), namespace: String::new(), name: path, file: file.clone(), line: *line },
+                place: Place {
+                    kind: "File".into(),
+                    namespace: String::new(),
+                    name: path,
+                    file: file.clone(),
+                    line: *line,
+                },
                 field: "content".into(),
                 message: format!(
                     "holds an unencrypted private key ({form}); replace the key, and keep the new one encrypted or out of Git"
