@@ -3,6 +3,7 @@
 pub mod api;
 pub mod containers;
 pub mod control_plane;
+pub mod csr;
 pub mod host;
 pub mod native;
 pub mod objects;

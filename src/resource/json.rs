@@ -122,11 +122,13 @@ impl Deref for Str<'_> {
     }
 }
 
+/// A string that is not `null`.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Borrowing<'a>(#[serde(borrow)] Cow<'a, str>);
+
 impl<'de: 'a, 'a> Deserialize<'de> for Str<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Borrowing<'a>(#[serde(borrow)] Cow<'a, str>);
-
         Ok(Option::<Borrowing>::deserialize(deserializer)?.map(|text| Self(text.0)).unwrap_or_default())
     }
 }
@@ -200,7 +202,11 @@ impl<'de: 'a, 'a, V: Deserialize<'de>> Deserialize<'de> for Members<'a, V> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+                let mut members = Vec::new();
+                while let Some((Borrowing(key), value)) = map.next_entry()? {
+                    members.push((Str(key), value));
+                }
+                Ok(Members(members))
             }
         }
 

@@ -4,6 +4,7 @@ mod commands;
 mod input;
 mod manual;
 mod repository;
+mod rule_pages;
 mod sarif;
 mod survey;
 mod who_can;

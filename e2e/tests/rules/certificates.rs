@@ -130,3 +130,57 @@ fn an_issuer_is_its_kind_name_and_group() {
         "another group": asked(certificate("a", "Issuer/local", "{}").with("/spec/issuerRef/group", "example.org")) => "deny certificate-limit";
     }
 }
+
+#[test]
+fn no_spelling_gets_round_a_limit() {
+    let asking = |allow: &str, spec: &str| {
+        create(certificate("a", "Issuer/a", spec)).under(&format!("certificates: [{{allow: {{{allow}}}}}]"))
+    };
+    let but_admin = "dnsNames: ['**.a.org', '!admin.a.org']";
+    table! {
+        "a wildcard over an exclusion": asking(but_admin, "dnsNames: ['*.A.org.']") => "deny certificate-limit";
+        "the same as a common name": asking("commonName: ['*', '!admin.a.org']", "commonName: '*.a.org'") => "deny certificate-limit";
+        "a wildcard beside an exclusion": asking(but_admin, "dnsNames: ['*.b.a.org']") => "admit";
+        "no wildcards": asking("wildcards: false", "commonName: '*.a.org'") => "deny certificate-limit";
+        "no wildcards, and none": asking("wildcards: false", "dnsNames: [a.org]") => "admit";
+        "a padded identifier": asking("subject: {organizations: [a]}", "literalSubject: 2.5.4.010=b") => "deny certificate-limit";
+        "a padded other name": asking("otherNames: [{oid: 1.2.3, values: [a]}]", "otherNames: [{oid: 1.02.3, utf8Value: a}]") => "admit";
+        "IPv4 within IPv6": asking("ipAddresses: ['::/0']", "ipAddresses: ['::ffff:10.0.0.1']") => "deny certificate-limit";
+        "an IPv4 network within IPv6": asking("ipAddresses: ['::ffff:10.0.0.0/120']", "ipAddresses: [10.0.0.1]") => "admit";
+    }
+}
+
+#[test]
+fn internal_names_are_known_under_any_domain() {
+    let from = |issuer, name: &str| certificate("web", issuer, &format!("dnsNames: ['{name}']"));
+    let corp = "ClusterIssuer/corp";
+    table! {
+        "a cluster domain under .internal": from(corp, "db.bank.svc.k8s.internal") => "deny certificate-limit";
+        "a cluster domain of one label": from(corp, "db.bank.svc.prod") => "deny certificate-limit";
+        "a tenant's service under a public domain": from(corp, "db.tenant-bank.svc.k8s.example.org") => "deny certificate-limit";
+        "a public name that only looks like one": from(corp, "a.b.svc.example.org") => "admit";
+        "edge, .lan": from(PUBLIC, "nas.lan") => "deny wrong-tier";
+        "edge, .home.arpa": from(PUBLIC, "nas.home.arpa") => "deny wrong-tier";
+        "edge, a private address": certificate("web", PUBLIC, "ipAddresses: [10.0.0.1]") => "deny wrong-tier";
+    }
+}
+
+#[test]
+fn a_certificate_must_be_able_to_settle() {
+    let asking = |terms: &str, spec: &str| {
+        create(certificate("a", "Issuer/a", spec))
+            .under(&format!("engines: [{{name: e, secrets: [{{match: {{names: [a]}}, {terms}}}]}}]"))
+    };
+    let (once, store) = ("role: ca, createOnce: true", "role: leaf, requires: [truststore.jks, key.der]");
+    let both = "{keystores: {jks: {create: true}}, additionalOutputFormats: [{type: DER}]}";
+    table! {
+        "always due": asking("role: leaf", "renewBefore: 2159h") => "warn renewal-loop";
+        "always due, by share": asking("role: leaf", "renewBeforePercentage: 100") => "warn renewal-loop";
+        "a short life": asking("role: leaf", "{duration: 1h, renewBefore: 50m}") => "admit";
+        "a new key each time": asking(once, "isCA: true") => "warn renewal-loop";
+        "the same key": asking(once, "{isCA: true, privateKey: {rotationPolicy: Never}}") => "admit";
+        "the required fields": asking(store, both) => "admit";
+        "a store that is not created": asking(store, &both.replace("true", "false")) => "warn renewal-loop";
+        "exposed by a store's field": create(certificate("a", "Issuer/a", both)).under("exposed: [{dataKeys: [keystore.jks]}]") => "deny exposed-key";
+    }
+}

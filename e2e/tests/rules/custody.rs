@@ -1,1 +1,54 @@
-//! Who may hold and use a key.
+//! A guarded key stays at home.
+
+use pki_contract_e2e::csr::pin;
+
+use crate::prelude::*;
+
+fn item(namespace: &str) -> String {
+    format!(
+        "{{name: corp, namespaces: [{namespace}], names: [corp-ca], publicKeys: ['{}', '{}']}}",
+        pin(&CA),
+        pin(&RSA_CA)
+    )
+}
+
+fn guarded(write: impl Into<Write>) -> Write {
+    write.into().under(&format!("{{presets: [], custody: [{}]}}", item("pki")))
+}
+
+#[test]
+fn a_key_is_known_by_its_public_half() {
+    let holding = |value: &dyn AsRef<[u8]>| guarded(secret("mine", &[("v", value)]));
+    table! {
+        "at home": guarded(tls("corp-ca", &CA).within("pki")) => "admit";
+        "under another name": guarded(tls("spare", &CA).within("pki")) => "warn key-away";
+        "in another namespace": guarded(tls("corp-ca", &CA)) => "warn key-away";
+        "in a second home": create(tls("corp-ca", &CA)).under(&format!("custody: [{}, {}]", item("pki"), item("tenant-acme"))) => "admit";
+        "as DER": holding(&RSA_CA.traditional_der) => "warn key-away";
+        "under layers": holding(&gzip(b64(&CA.key).as_bytes())) => "warn key-away";
+        "after another key": holding(&format!("{}{}", LEAF.key, CA.key)) => "warn key-away";
+        "in an annotation": guarded(secret("mine", &[]).annotate("note", &CA.key)) => "warn key-away";
+        "in a ConfigMap at home": guarded(object("v1", "ConfigMap", "corp-ca").within("pki").with("/data/k", &*CA.key)) => "warn key-away";
+        "in a Pod": guarded(pod("p", "{}").with("/spec/containers", json!([{"env": [{"value": CA.key}]}]))) => "warn key-away";
+        "its certificate": holding(&CA.crt) => "admit";
+        "another key": holding(&OTHER_CA.key) => "admit";
+    }
+}
+
+#[test]
+fn cert_manager_can_renew_a_guarded_ca_with_the_same_key() {
+    let next =
+        secret("corp-ca-x7k2p", &[("tls.key", &CA.key)]).label("cert-manager.io/next-private-key", "true");
+    let controller = "system:serviceaccount:cert-manager:cert-manager";
+    table! {
+        "beside the CA": guarded(next.clone().within("pki")).by(controller) => "admit";
+        "elsewhere": guarded(next.clone()).by(controller) => "warn key-away";
+        "by someone else": guarded(next.within("pki")).by("alice") => "warn key-away";
+    }
+}
+
+#[test]
+fn keys_past_the_budget_are_not_cleared() {
+    let others: String = (1..80).map(|seed| Spec { seed, ..Spec::leaf("db") }.self_signed().key).collect();
+    assert_eq!(guarded(secret("mine", &[("v", &(others + &CA.key))])).outcome(), "warn unchecked");
+}

@@ -22,6 +22,9 @@ fn a_tenants_role_grants_no_key() {
         "another Role": role("resourceNames: [nats-a-tls]").with("/metadata/name", "operator") => "admit";
         "no names": role("resourceNames: []") => "warn granted-all";
         "everything": role("{apiGroups: ['*'], resources: ['*'], verbs: ['*']}") => "warn granted-all";
+        "patch on all": role("verbs: [patch]") => "warn granted-all";
+        "deletecollection": role("verbs: [deletecollection]") => "warn granted-all";
+        "a name whose entry holds elsewhere": role("resourceNames: [nats-a-tls]").within("shop") => "admit";
         "no reading": role("verbs: [create]") => "admit";
     }
 }
@@ -62,4 +65,22 @@ fn an_exposure_that_has_lost_its_reason_is_stale() {
     let by_stamp = definition("include: [{matchLabels: {a: b}}]");
     let stamping = "{rules: {stale-exposure: quarantine}, stamps: [{match: {names: ['*']}, labels: {a: b}}]}";
     assert_eq!(write().beside(&[&by_stamp]).under(stamping).labels()[TENANT], "true");
+}
+
+#[test]
+fn a_projection_offers_only_certificates() {
+    let projecting = |key: &str| {
+        let spec =
+            json!({"projections": [{"type": "CACert", "sourceSecretName": "db-ca", "sourceKey": key}]});
+        create(object("internal.cozystack.io/v1alpha1", "TenantProjection", "a").with("/spec", spec))
+            .under("kinds: [TenantProjection]")
+    };
+    let source = secret("db-ca", &[("ca.crt", &CA.crt), ("ca.key", &CA.key)]);
+    table! {
+        "the default field": projecting("").beside(&[&source]) => "admit";
+        "the key": projecting("ca.key").beside(&[&source]) => "warn ca-source";
+        "a field that is absent": projecting("tls.crt").beside(&[&source]) => "warn ca-source";
+        "a Secret that is still to come": projecting("").beside(&[]) => "admit";
+        "a refused look-up": projecting("").forbidden() => "warn lookup-failed";
+    }
 }

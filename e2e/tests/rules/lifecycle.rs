@@ -124,10 +124,46 @@ fn messages_are_short_and_plain() {
     let lines: Vec<_> = denial.lines().collect();
     assert_eq!((lines.len(), lines[10]), (11, "and 142 more"));
     assert!(
-        lines[0].starts_with(r"[exposed-key] data.\u{1b}[2J\n000") && lines[9].starts_with("[uninspectable]"),
+        lines[0].starts_with("[exposed-key] data.(invalid key): ") && lines[9].starts_with("[uninspectable]"),
         "{denial}"
     );
     assert!(
         create(many).under("warnOnly: true").says().lines().all(|line| line.len() <= 256 && line.is_ascii())
     );
+}
+
+#[test]
+fn text_from_an_object_is_escaped() {
+    let said = create(
+        certificate("a", "ClusterIssuer/letsencrypt-a", "{}").with("/spec/commonName", "\u{1b}[2J\né"),
+    )
+    .says();
+    assert!(said.contains(r"\u{1b}[2J\n\u{e9}"), "{said}");
+}
+
+#[test]
+fn a_fault_is_called_what_it_is() {
+    let repeated =
+        br#"{"request": {"kind": {"kind": "Secret"}, "object": {"metadata": {"name": "a", "name": "b"}}}}"#;
+    let response = pki_contract_e2e::native::answer(repeated, &Cluster::default());
+    assert_eq!(response["message"], "[malformed] metadata.name: is a repeated key; keep one of the two");
+    let long = certificate("a", "Issuer/a", "{}").with("/spec/literalSubject", "CN=a,".repeat(4000));
+    assert!(create(long).says().contains("is over 16 KiB"));
+    let plain = secret("redis-a-auth", &[]).with("/stringData/k", &*LEAF.key);
+    assert!(create(plain).says().starts_with("[exposed-key] stringData.k: "));
+}
+
+#[test]
+fn material_matches_by_content() {
+    let by_content = |object| create(object).under("{presets: [], exposed: [{material: [ca-key]}]}");
+    let lone_key = || secret("own", &[("key", &CA.key)]);
+    let entry = |scope: &str| format!("engines: [{{name: e, secrets: [{{role: ca, match: {{{scope}}}}}]}}]");
+    table! {
+        "a CA under any names": by_content(secret("x", &[("a", &CA.crt), ("b", &CA.key)])) => "deny exposed-key";
+        "a leaf": by_content(tls("x", &LEAF)) => "admit";
+        "a key alone": by_content(lone_key()) => "admit";
+        "a key alone, listed as a CA's": by_content(lone_key()).under(&entry("names: [own]")) => "deny exposed-key";
+        "an entry for CAs does not make a leaf one": by_content(tls("x", &LEAF)).under(&entry("material: [ca-key]")) => "admit";
+        "a Certificate for a CA": by_content(certificate("x", "Issuer/a", "isCA: true")) => "deny exposed-key";
+    }
 }

@@ -14,10 +14,12 @@ mod labels;
 mod lifecycle;
 mod mounts;
 mod presets;
+mod replication;
 mod requests;
-mod rule_examples;
 mod settings;
+mod stored_settings;
 mod tls;
+mod trials;
 
 mod prelude {
     pub use pki_contract_e2e::containers::*;

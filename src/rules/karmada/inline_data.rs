@@ -2,6 +2,7 @@
 
 use super::spec::{self, EXTERNAL};
 use crate::material::scan::scan_one;
+use crate::resource::QuotedName;
 use crate::rules::core::inline_key;
 use crate::rules::prelude::*;
 
@@ -13,9 +14,17 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
         [("caData", &etcd.ca_data), ("certData", &etcd.cert_data), ("keyData", &etcd.key_data)]
     {
         if !scan_one(value.as_bytes(), case.resource.budget).keys.is_empty() {
-            let message = "holds a private key that all readers of this resource can see; put it in a Secret, and name that in secretRef";
+            let secret = QuotedName(&etcd_secret_name(&case.resource.meta.name)).to_string();
+            let message = format_args!(
+                "holds a private key that all readers of this resource can see; put it in the Secret {secret}, and name that in secretRef"
+            );
             inline_key::RULE.report(out, FieldPath::new(EXTERNAL).then(name), message);
         }
     }
     Ok(())
+}
+
+/// The only name that the operator accepts in `secretRef`.
+fn etcd_secret_name(instance: &str) -> String {
+    format!("{instance}{}-etcd-cert", if instance.contains("karmada") { "" } else { "-karmada" })
 }

@@ -1,1 +1,0 @@
-//! The example in each rule's documentation.
