@@ -38,3 +38,10 @@ pub fn is_qualified_name(text: &str) -> bool {
     };
     !name.is_empty() && is_label_value(name)
 }
+
+/// A role's name that can go into a URL as it is. Kubernetes takes nearly any text as a role's name.
+pub fn is_plain_path_segment(text: &str) -> bool {
+    (1..=253).contains(&text.len())
+        && !matches!(text, "." | "..")
+        && text.chars().all(|c| is_key_character(c) || ":@+=".contains(c))
+}

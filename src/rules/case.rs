@@ -5,7 +5,7 @@ use crate::contract::{Classification, Contract};
 use crate::material::Work;
 use crate::resource::{
     Body, Cluster, Data, Freshness, KeyHolders, Kind, Lookup, MatchTarget, Miss, OwnCertificate, Pairs,
-    Resource, is_subdomain, json,
+    Resource, is_subdomain, json, names,
 };
 
 /// What stays the same from one write to the next.
@@ -137,7 +137,11 @@ impl<'a> Case<'a> {
     ) -> Result<String, Miss> {
         let cluster = self.cluster.ok_or(Miss::Unknown)?;
         // Names come from the request, and the host puts them into a URL unchecked.
-        if !is_subdomain(name) || lookup.kind.is_namespaced() && !is_subdomain(namespace) {
+        let is_role = matches!(lookup.kind, Kind::Role | Kind::ClusterRole);
+        if is_role && !names::is_plain_path_segment(name) {
+            return Err(Miss::Failed);
+        }
+        if !(is_role || is_subdomain(name)) || lookup.kind.is_namespaced() && !is_subdomain(namespace) {
             return Err(Miss::NotFound);
         }
         self.within_limits(cluster.get(lookup, namespace, name, freshness)?)
