@@ -1,7 +1,7 @@
 questions:
   - variable: presets
     label: Presets
-    description: "Any of cozystack, educates, flux, hypershift, karmada, replicators."
+    description: "Platforms: cozystack, educates, flux, hypershift, karmada, replicators. Add-ons: cert-manager, cilium, cloudnative-pg, cluster-api, eck, istio, kamaji, linkerd, sealed-secrets, strimzi, webhooks."
     type: array[
     default: [cozystack]
     group: Settings
@@ -23,6 +23,18 @@ questions:
     description: Needs contextAwareResources, and RBAC for the policy server.
     type: boolean
     default: false
+    group: Settings
+  - variable: trusted
+    label: Who may reach any guarded key
+    description: Globs such as Group/platform-admins, User/NAME or ServiceAccount/NAMESPACE/NAME.
+    type: array[
+    default: []
+    group: Settings
+  - variable: trustedRequesters
+    label: Whose CertificateRequests are not judged
+    description: Globs for user names, such as system:serviceaccount:istio-system:cert-manager-istio-csr. cert-manager itself is always included.
+    type: array[
+    default: []
     group: Settings
   - variable: alerts.enableNamespaceWildcard
     label: Alerts may watch all namespaces

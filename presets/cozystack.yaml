@@ -28,14 +28,17 @@ exposed:
 tenantRoles:
   - names: ["*-dashboard-resources"]
 
-kinds: [ApplicationDefinition]
+kinds: [ApplicationDefinition, TenantProjection]
+
+# cert-manager's own requests come from Certificates, which are judged already.
+trustedRequesters: ["system:serviceaccount:cozy-cert-manager:*"]
 
 engines:
   - name: postgres
     owner: cloudnative-pg
     tier: interior
     mintedBy: operator
-    writers: ["system:serviceaccount:cozy-postgres-operator:postgres-operator-cloudnative-pg"]
+    writers: [&cloudnative-pg "system:serviceaccount:cozy-postgres-operator:postgres-operator-cloudnative-pg"]
     match: {namespaces: *tenants}
     secrets:
       - {role: ca, match: {names: [postgres-*-ca]}}
@@ -185,13 +188,74 @@ engines:
       - {role: trust-anchor, match: {labels: {internal.cozystack.io/tenant-ca: "true"}}}
       - {role: trust-anchor, match: {namespaces: *tenants, names: ["*-ca-cert"], exposed: true}} # the earlier name
 
-  # Last, so that an engine's entry wins.
+  # After the engines above, so that their entries win.
   - name: edge
     owner: cert-manager
     tier: edge
     secrets:
       - {role: leaf, match: {issuers: [ClusterIssuer/letsencrypt-*, Issuer/cozystack-gateway]}}
       - {role: leaf, match: {labels: {cozystack.io/wildcard-secret-copy: "true"}}}
+
+  # The engines from here on only warn. They come last, so that they soften no entry above.
+  - name: postgres of harbor, grafana, alerta, seaweedfs
+    warnOnly: true
+    owner: cloudnative-pg
+    tier: interior
+    mintedBy: operator
+    writers: [*cloudnative-pg]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [harbor-*-db-ca, grafana-db-ca, alerta-db-ca, seaweedfs-db-ca]}}
+      - role: leaf
+        match:
+          names:
+            - harbor-*-db-server
+            - harbor-*-db-replication
+            - grafana-db-server
+            - grafana-db-replication
+            - alerta-db-server
+            - alerta-db-replication
+            - seaweedfs-db-server
+            - seaweedfs-db-replication
+
+  # ComputePlane is the kubernetes chart under the fixed release name `computeplane-cluster`.
+  - name: computeplane talos
+    warnOnly: true
+    owner: cert-manager
+    tier: interior
+    mintedBy: cert-manager
+    writers: [*cert-manager]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [computeplane-cluster-talos-ca]}}
+      - {role: leaf, match: {names: [computeplane-cluster-talos-tls-cert]}}
+
+  - name: computeplane
+    warnOnly: true
+    owner: kamaji
+    tier: interior
+    mintedBy: operator
+    writers: [*kamaji]
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: ca, match: {names: [computeplane-cluster-ca]}}
+      - role: credentials
+        match: {names: [computeplane-cluster-kubeconfig]}
+        writers: ["system:serviceaccount:cozy-cluster-api:*"]
+      # The tenant is not meant to administer this cluster, so its admin kubeconfig is not exposable.
+      # The chart's Role grants it all the same, and gets a warning.
+      - role: credentials
+        match:
+          names: [computeplane-cluster-*-certificate, computeplane-cluster-*-kubeconfig, "!*-oidc-kubeconfig"]
+
+  # Helm generates it, with no DNS name, so it is held to no shape.
+  - name: vpn
+    warnOnly: true
+    owner: helm
+    tier: interior
+    match: {namespaces: *tenants}
+    secrets:
+      - {role: credentials, match: {names: [vpn-*-vpn-tls]}}
 
 certificates:
   # A ClusterIssuer is trusted across namespaces, so it must not vouch for another tenant's service.

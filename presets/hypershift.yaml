@@ -28,7 +28,8 @@ engines:
             - ignition-server-ca
             - metrics-proxy-ca-cert
             - endpoint-resolver-ca
-      - {role: ca, createOnce: true, match: {namespaces: [hypershift], names: [webhook-serving-ca]}}
+      # The operator makes this CA anew when it starts and finds its serving Secret lost.
+      - {role: ca, match: {namespaces: [hypershift], names: [webhook-serving-ca]}}
       # The break-glass signers rotate weekly.
       - {role: ca, match: {names: [customer-system-admin-signer, sre-system-admin-signer]}}
       # A self-signed CA that also serves.

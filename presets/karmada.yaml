@@ -11,7 +11,7 @@ engines:
       # With local etcd the operator keeps that etcd's whole PKI under the same name.
       - role: credentials
         match: {names: ["*karmada*-etcd-cert"], dataKeys: [etcd-ca.crt]}
-      # The names of the operator, the chart and the design proposal.
+      # The names of the operator, the chart and the design proposal. The operator accepts only the first.
       - role: leaf
         match: {names: ["*karmada*-etcd-cert", "*-external-etcd-cert", "*-etcd-credentials"]}
         referencedBy: Karmada

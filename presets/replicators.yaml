@@ -20,6 +20,9 @@ optIns:
   - annotation: kubed.appscode.com/sync
     selector: kubed.appscode.com/sync
     selectsAll: ["", "true"]
+  # It copies to other clusters, with or without `sync`.
+  - annotation: kubed.appscode.com/sync-contexts
+    warnOnly: true
 
 copies:
   - match: {annotations: {reflector.v1.k8s.emberstack.com/reflects: "*"}}

@@ -1,6 +1,35 @@
 use crate::prelude::*;
 
 #[test]
+fn cozystack_only_warns_for_the_engines_on_trial() {
+    let granting = |name: &str| {
+        let rules =
+            format!("[{{apiGroups: [''], resources: [secrets], verbs: [get], resourceNames: [{name}]}}]");
+        create(role_with("a-dashboard-resources", &rules))
+    };
+    let on_trial = "harbor-a-db-ca grafana-db-ca alerta-db-server seaweedfs-db-replication vpn-a-vpn-tls \
+                    computeplane-cluster-ca computeplane-cluster-talos-ca computeplane-cluster-admin-kubeconfig";
+    for name in on_trial.split_whitespace() {
+        assert_eq!(granting(name).outcome(), "warn granted-key", "{name}");
+        assert_eq!(
+            granting(name).under("rules: {granted-key: deny}").outcome(),
+            "deny granted-key",
+            "{name}"
+        );
+    }
+    let by = |account: &str, object| create(object).by(&format!("system:serviceaccount:{account}"));
+    table! {
+        "Harbor's database CA": by("cozy-postgres-operator:postgres-operator-cloudnative-pg", tls("harbor-a-db-ca", &CA)) => "admit";
+        "ComputePlane's CA": by("cozy-kamaji:kamaji-controller-manager", tls("computeplane-cluster-ca", &CA)) => "admit";
+        "the VPN's certificate": by("cozy-fluxcd:flux", tls("vpn-a-vpn-tls", &LEAF)) => "admit";
+        "the keyless OIDC kubeconfig": granting("computeplane-cluster-oidc-kubeconfig") => "admit";
+        "a leaf as a CA": tls("grafana-db-ca", &LEAF) => "warn wrong-role";
+        "an exposed key needs no entry to be denied": tls("grafana-db-ca", &CA).exposed() => "deny exposed-key";
+        "nor does a broken TLS Secret": tls("vpn-a-vpn-tls", &LEAF).field("tls.key", &CA.key) => "deny key-mismatch";
+    }
+}
+
+#[test]
 fn hypershift_holds_each_leaf_to_its_trust_domain() {
     for (signer, name, usage, leaves) in [
         ("root-ca", "root-ca", SERVER, "kas-server-crt mcs-crt ingress-crt cluster-image-registry-operator"),
@@ -58,6 +87,7 @@ fn hypershift_admits_its_oddities() {
         |start, end| create(tls("kas-server-crt", &Spec::leaf("c").days(start, end).signed_by(&root)));
     let tuned = "presets: [{name: hypershift, overrides: [{match: {roles: [leaf]}, maxDuration: 17520h, renewBefore: 30%}]}]";
     let bundle = |name, text: &str| object("v1", "ConfigMap", name).with("/data/ca.crt", text);
+    let webhook_ca = |identity: &Identity| tls("webhook-serving-ca", identity).within("hypershift");
     let reencoded = tls("root-ca", &root).field("tls.key", armour("EC PRIVATE KEY", &root.traditional_der));
     table! {
         "two years": on(serving(-1, 700)) => "deny wrong-lifetime";
@@ -71,6 +101,7 @@ fn hypershift_admits_its_oddities() {
         "the same key, encoded anew": on(update(tls("root-ca", &root), reencoded)) => "admit";
         "a CA is emptied": on(update(tls("root-ca", &root), secret("root-ca", &[]))) => "admit";
         "and filled again": on(update(secret("root-ca", &[]), tls("root-ca", &CA))) => "admit";
+        "the operator makes its webhook CA anew": on(update(webhook_ca(&root), webhook_ca(&CA))) => "admit";
         "a trust bundle with a leaf": on(create(bundle("root-ca", &LEAF.crt))) => "admit";
         "a trust bundle with a key": on(create(bundle("root-ca", &CA.key))) => "deny exposed-key";
         "in binaryData": on(create(bundle("etcd-ca", "").with("/binaryData/a", b64(&CA.key_der)))) => "deny exposed-key";
@@ -238,6 +269,9 @@ fn replicators_spread_no_key_everywhere_and_no_ca_key_anywhere() {
         "mittwald, allowed nowhere": leaf("M/replication-allowed: 'true'") => "admit";
         "mittwald, allowed anywhere": leaf("M/replication-allowed: 'true', M/replication-allowed-namespaces: .*") => everywhere;
         "kubed": leaf("kubed.appscode.com/sync: 'true'") => everywhere;
+        "kubed, a leaf to other clusters": leaf("kubed.appscode.com/sync-contexts: edge") => "admit";
+        "kubed, a CA to other clusters": on(create(marked(&CA, "kubed.appscode.com/sync-contexts: edge"))) => "warn ca-key-copied";
+        "and within this one": on(create(marked(&CA, "kubed.appscode.com/sync-contexts: edge, kubed.appscode.com/sync: a=b"))) => "deny ca-key-copied; warn ca-key-copied";
         "no key": on(create(marked(&CA, "M/replicate-to: .*").field("tls.key", ""))) => "admit";
         "a CA's key": on(create(marked(&CA, "M/replicate-to: a"))) => "deny ca-key-copied";
         "a CA's Certificate": on(create(template)) => "deny ca-key-copied";

@@ -9,7 +9,7 @@ fn bad_settings_are_refused_with_their_path_and_the_choices() {
     let stamp = |labels: &str| format!("stamps: [{{match: {{names: [a]}}, labels: {{{labels}}}}}]");
     for (settings, path, hint) in [
         ("preset: []".into(), "preset", "`presets`"),
-        ("presets: [flux, cosystack]".into(), "presets[1]", "cozystack, educates"),
+        ("presets: [flux, cosystack]".into(), "presets[1]", "cozystack, eck"),
         ("presets: [{name: flux, namespace: [a]}]".into(), "presets[0].namespace", "`namespaces`"),
         ("phase: both".into(), "phase", "`mutate`"),
         ("warnOnly: [1]".into(), "warnOnly", "boolean"),

@@ -1,0 +1,29 @@
+# Kyverno, Gatekeeper and Kubewarden: the CAs by which the API server knows their admission webhooks.
+
+engines:
+  # No `writers`: the controller, Helm or cert-manager may write these. No label is common to all three.
+  - name: webhooks
+    owner: webhooks
+    tier: interior
+    secrets:
+      - {role: ca, match: {names: ["*.kyverno-tls-ca", gatekeeper-webhook-server-cert, kubewarden-ca]}}
+      # Gatekeeper keeps its CA beside its leaf. With cert-manager, the Secret holds the leaf alone.
+      - {role: leaf, match: {names: [gatekeeper-webhook-server-cert]}}
+
+custody:
+  - name: Kyverno's CA
+    namespaces: [kyverno]
+    names: ["*.kyverno-tls-ca"]
+    # The chart lets all four controllers read every Secret here.
+    readers: ["ServiceAccount/kyverno/kyverno-*-controller"]
+  - name: Gatekeeper's CA
+    namespaces: [gatekeeper-system]
+    names: [gatekeeper-webhook-server-cert]
+    readers: [ServiceAccount/gatekeeper-system/gatekeeper-admin]
+  # The policy servers and the audit scanner mount only ca.crt. Rancher installs to the second namespace.
+  - name: Kubewarden's CA
+    namespaces: [kubewarden, cattle-kubewarden-system]
+    names: [kubewarden-ca]
+    readers:
+      - "ServiceAccount/kubewarden/*kubewarden-controller*"
+      - "ServiceAccount/cattle-kubewarden-system/*kubewarden-controller*"
