@@ -1,10 +1,121 @@
 //! Which keys are under guard, and who may have them.
 
-use super::schema::Custody;
+use super::schema::{Custody, Text};
+use super::{Contract, glob};
+use crate::resource::rbac::Subject;
+
+/// Who runs the cluster, and so has every key already. kubeadm's group is here because it took the
+/// place of `system:masters` in the certificates of the administrator and of the API server.
+pub const CONTROL_PLANE: &[&str] = &[
+    "Group/system:masters",
+    "Group/system:nodes",
+    "Group/system:serviceaccounts:kube-system",
+    "Group/kubeadm:cluster-admins",
+    "ServiceAccount/kube-system/*",
+    "User/system:apiserver",
+    "User/system:cloud-controller-manager",
+    "User/system:kube-apiserver",
+    "User/system:kube-controller-manager",
+    "User/system:kube-proxy",
+    "User/system:kube-scheduler",
+    "User/system:node:*",
+    "User/kube-apiserver-kubelet-client",
+];
+
+const DEFAULT_PUBLIC_FIELDS: &str = "*.crt";
 
 impl Custody {
     /// Whether the Secret of this name is one of the key's own.
     pub fn is_home(&self, namespace: &str, name: &str) -> bool {
         self.namespaces.admits(namespace) && self.names.admits(name)
     }
+}
+
+/// The terms that one Secret is guarded under. Where several items name it their lists add up, so that
+/// settings can add a reader to a preset's key. A default holds only if none of them gives the list.
+pub struct Guard<'a> {
+    namespace: &'a str,
+    items: Vec<&'a Custody>,
+}
+
+impl<'a> Guard<'a> {
+    /// For a key that no item names.
+    pub fn by_default(namespace: &'a str) -> Self {
+        Self { namespace, items: Vec::new() }
+    }
+
+    /// What the first item calls the key.
+    pub fn name(&self) -> Option<&'a str> {
+        self.items.first().map(|item| &*item.name)
+    }
+
+    pub fn has_reader(&self, subject: &Subject) -> bool {
+        let mut lists = self.items.iter().filter_map(|item| item.readers.as_deref()).peekable();
+        match lists.peek() {
+            Some(_) => lists.any(|readers| is_listed(readers, subject)),
+            None => subject.namespace() == Some(self.namespace),
+        }
+    }
+
+    pub fn is_public(&self, field: &str) -> bool {
+        let fits = |glob: &str| glob::fits(glob, field);
+        let mut lists = self.items.iter().filter_map(|item| item.public_fields.as_deref()).peekable();
+        match lists.peek() {
+            Some(_) => lists.any(|fields| glob::any_fits(fields, fits)),
+            None => fits(DEFAULT_PUBLIC_FIELDS),
+        }
+    }
+
+    /// How many globs a question to it may try.
+    pub fn size(&self) -> usize {
+        let lists = self.items.iter().flat_map(|item| [&item.readers, &item.public_fields]);
+        lists.map(|list| list.as_ref().map_or(1, |globs| globs.len())).sum()
+    }
+}
+
+impl Contract {
+    /// The items that have a home in the namespace.
+    pub fn custody_in<'a>(&'a self, namespace: &str) -> impl Iterator<Item = &'a Custody> {
+        self.all(namespace, |terms| &terms.custody).filter(move |item| item.namespaces.admits(namespace))
+    }
+
+    /// Absent if no item names the Secret.
+    pub fn guard<'a>(&'a self, namespace: &'a str, name: &str) -> Option<Guard<'a>> {
+        let items: Vec<_> = self.custody_in(namespace).filter(|item| item.names.admits(name)).collect();
+        (!items.is_empty()).then_some(Guard { namespace, items })
+    }
+
+    /// Whether the subject may reach any key.
+    pub fn trusts(&self, subject: &Subject) -> bool {
+        is_control_plane(subject) || self.sources("").any(|source| is_listed(&source.terms.trusted, subject))
+    }
+}
+
+pub fn is_control_plane(subject: &Subject) -> bool {
+    CONTROL_PLANE.iter().any(|known| glob::fits(known, subject.as_str()))
+}
+
+fn is_listed(globs: &[Text], subject: &Subject) -> bool {
+    glob::any_fits(globs, |glob| names(glob, subject))
+        || subject.as_accounts_group().is_some_and(|namespace| lists_every_account(globs, namespace))
+}
+
+/// A ServiceAccount also goes by its user name and by its namespace's group. Those count only where the
+/// glob spells them out, or `User/*` would take in every ServiceAccount.
+fn names(glob: &str, subject: &Subject) -> bool {
+    if let Some((namespace, name)) = subject.as_account() {
+        if let Some(user) = glob.strip_prefix("User/system:serviceaccount:") {
+            return glob::fits(user, &[namespace, ":", name].concat());
+        }
+        if let Some(namespaces) = glob.strip_prefix("Group/system:serviceaccounts:") {
+            return glob::fits(namespaces, namespace);
+        }
+    }
+    glob::fits(glob, subject.as_str())
+}
+
+/// Only a star fits the name `*`. Any exclusion may leave an account out.
+fn lists_every_account(globs: &[Text], namespace: &str) -> bool {
+    let any_account = Subject::account(namespace, "*");
+    !globs.iter().any(|glob| glob.starts_with('!')) && globs.iter().any(|glob| names(glob, &any_account))
 }

@@ -1,8 +1,19 @@
 //! The rule `key-mounted`.
 
+use std::collections::BTreeSet;
+
+use super::limits::{count_globs, report_unread, spend_on_globs};
+use crate::contract::custody::Guard;
+use crate::resource::names::is_data_key;
+use crate::resource::rbac::Subject;
+use crate::resource::workload::{Mount, Workload};
+use crate::resource::{QuotedName, is_subdomain};
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule::new("key-mounted", DOCS);
+pub static RULE: Rule = Rule {
+    checks: &[Check::of(Workload::KINDS, check).needing(Needs::Custody)],
+    ..Rule::new("key-mounted", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A Pod or a Pod template takes a guarded key, and its ServiceAccount is neither a reader \
@@ -20,3 +31,88 @@ spec:
   containers: [{name: shell, image: busybox, envFrom: [{secretRef: {name: corp-ca}}]}]",
     ),
 };
+
+#[expect(clippy::unnecessary_wraps, reason = "a check has this type")]
+fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
+    // Nearly every Pod ends here, with its spec unread.
+    if case.contract.custody_in(case.namespace()).next().is_some() {
+        match Workload::of(case.resource) {
+            Ok(workload) => check_mounts(case, &workload, out),
+            Err(fault) => report_unread(out, fault),
+        }
+    }
+    Ok(())
+}
+
+fn check_mounts(case: &Case, workload: &Workload, out: &mut Findings) {
+    let account = Subject::account(case.namespace(), workload.account());
+    let mounts = secret_mounts(workload);
+    if mounts.is_empty() || case.contract.trusts(&account) {
+        return;
+    }
+    // Under another account, all that the Pod takes is new to that account.
+    let old =
+        case.old().and_then(|old| Workload::of(old).ok()).filter(|old| old.account() == workload.account());
+    let before = Taken::by(old.as_ref());
+    let all_globs = count_globs(case.contract);
+    for mount in mounts.iter().filter(|mount| !before.includes(mount)) {
+        let guard = case.contract.guard(case.namespace(), mount.name);
+        let texts = mount.fields.iter().copied().chain([account.as_str()]);
+        if !spend_on_globs(case, all_globs, [mount.name])
+            || guard.as_ref().is_some_and(|guard| !spend_on_globs(case, guard.size(), texts))
+        {
+            // Under this rule's name, or padding a Pod would get round a denial.
+            return RULE.report(out, mount.path(), "comes after too many Secrets to check; take fewer");
+        }
+        if let Some(guard) = guard.filter(|guard| !guard.has_reader(&account))
+            && let Some(what) = private_part(mount, &guard, &before)
+        {
+            let (secret, key) = (QuotedName(mount.name), Quoted(guard.name().unwrap_or_default()));
+            let fix = "take only the certificate, or add the account to readers";
+            let message =
+                format_args!("gives {what} of {secret} ({key}) to {account}, which is no reader; {fix}");
+            RULE.report(out, mount.path(), message);
+        }
+    }
+}
+
+fn secret_mounts<'w>(workload: &'w Workload) -> Vec<Mount<'w>> {
+    let mut mounts = workload.mounts();
+    mounts.retain(|mount| mount.kind == Kind::Secret && is_subdomain(mount.name));
+    mounts
+}
+
+/// What the mount newly takes that is not public, in words.
+fn private_part(mount: &Mount, guard: &Guard, before: &Taken) -> Option<String> {
+    if mount.fields.is_empty() {
+        return Some("every field".into());
+    }
+    let field =
+        mount.fields.iter().find(|field| !guard.is_public(field) && !before.has(mount.name, field))?;
+    Some(if is_data_key(field) { Quoted(field).to_string() } else { "a field".into() })
+}
+
+/// Each a Secret and one of its fields, or no field for all of them.
+struct Taken<'w>(BTreeSet<(&'w str, Option<&'w str>)>);
+
+impl<'w> Taken<'w> {
+    fn by(workload: Option<&'w Workload>) -> Self {
+        let mut taken = BTreeSet::new();
+        for Mount { name, fields, .. } in workload.map(secret_mounts).unwrap_or_default() {
+            if fields.is_empty() {
+                taken.insert((name, None));
+            }
+            taken.extend(fields.into_iter().map(|field| (name, Some(field))));
+        }
+        Self(taken)
+    }
+
+    fn has(&self, secret: &str, field: &str) -> bool {
+        self.0.contains(&(secret, Some(field)))
+    }
+
+    fn includes(&self, mount: &Mount) -> bool {
+        self.0.contains(&(mount.name, None))
+            || !mount.fields.is_empty() && mount.fields.iter().all(|field| self.has(mount.name, field))
+    }
+}

@@ -1,8 +1,33 @@
 //! The rule `key-reach`.
 
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+
+use super::limits::{count_globs, report_unread, spend_on_globs};
+use crate::contract::custody::Guard;
+use crate::contract::schema::{Custody, Globs};
+use crate::resource::rbac::{Binding, Objects, Role, Subject, Way, way};
+use crate::resource::{Freshness, Lookup, Miss, is_subdomain, json};
+use crate::rules::case::confirmed;
+use crate::rules::core::lookup_failed;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule::new("key-reach", DOCS);
+pub static RULE: Rule = Rule {
+    checks: &[
+        Check::of(&[Kind::RoleBinding], check)
+            .needing(Needs::Custody)
+            .looking_up(&[ROLE, CLUSTER_ROLE])
+            .only_with_lookups(),
+        Check::of(&[Kind::ClusterRoleBinding], check)
+            .needing(Needs::Custody)
+            .looking_up(&[CLUSTER_ROLE])
+            .only_with_lookups(),
+    ],
+    ..Rule::new("key-reach", DOCS)
+};
+
+const ROLE: Lookup = Lookup::of(Kind::Role);
+const CLUSTER_ROLE: Lookup = Lookup::of(Kind::ClusterRole);
 
 const DOCS: Docs = Docs {
     meaning: "A subject that is neither a reader nor trusted can get a guarded key.",
@@ -28,3 +53,197 @@ roleRef: {kind: ClusterRole, name: support}
 subjects: [{kind: Group, name: helpdesk}]",
     ),
 };
+
+/// A guarded Secret. At admission its namespace and name may be an item's globs.
+pub struct GuardedKey<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub guard: Guard<'a>,
+}
+
+impl Display for GuardedKey<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", Quoted(self.namespace), Quoted(self.name))?;
+        self.guard.name().map_or(Ok(()), |name| write!(f, " ({})", Quoted(name)))
+    }
+}
+
+/// The first few of many, and how many there are in all.
+pub fn first_of(items: impl IntoIterator<Item = impl Display>, count: usize, shown: usize) -> String {
+    let mut words: Vec<_> = items.into_iter().take(shown).map(|item| item.to_string()).collect();
+    if count > words.len() {
+        words.push(format!("{} more", count - words.len()));
+    }
+    match words.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+pub const SUBJECTS_SHOWN: usize = 3;
+pub const KEYS_SHOWN: usize = 2;
+pub const FIX: &str = "narrow the role or the binding, or add the subject to readers or trusted";
+
+#[expect(clippy::unnecessary_wraps, reason = "a check has this type")]
+fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
+    let keys = keys_in_scope(case);
+    if !keys.is_empty() {
+        match Binding::parse(case.resource.json, case.namespace()) {
+            Ok(binding) => check_binding(case, &binding, &keys, out),
+            Err(fault) => report_unread(out, fault),
+        }
+    }
+    Ok(())
+}
+
+/// Why a binding could not be judged.
+enum Obstacle {
+    Lookup(Miss),
+    TooLarge,
+}
+
+fn check_binding(case: &Case, binding: &Binding, keys: &[GuardedKey], out: &mut Findings) {
+    let role = format_args!("{}/{}", binding.role_kind.name(), Quoted(&binding.role_name));
+    match judge(case, binding, keys) {
+        Ok(None) | Err(Obstacle::Lookup(Miss::Unknown)) => {}
+        Ok(Some((at, message))) => RULE.report(out, FieldPath::new("subjects").index(at), message),
+        Err(Obstacle::Lookup(Miss::Failed)) => lookup_failed::report(out, "roleRef", &role.to_string()),
+        Err(Obstacle::Lookup(Miss::NotFound)) => {
+            let message = format_args!("{role} does not exist, so what it opens is unknown; create it first");
+            lookup_failed::RULE.report(out, "roleRef", message);
+        }
+        // Under this rule's name, or padding a binding would get round a denial.
+        Err(Obstacle::TooLarge) => {
+            RULE.report(out, "subjects", "are too many to check against this role; split the binding");
+        }
+    }
+}
+
+/// The place of the first subject that gets a key which it should not, and the message.
+fn judge(case: &Case, binding: &Binding, keys: &[GuardedKey]) -> Result<Option<(usize, String)>, Obstacle> {
+    let subjects = untrusted_newcomers(case, binding)?;
+    // The role is not looked up for subjects that may have every key here anyway.
+    if outsiders(case, &subjects, keys)?.is_none() {
+        return Ok(None);
+    }
+    confirmed(
+        |found| matches!(found, Ok(None)),
+        |freshness| judge_role(case, binding, &subjects, keys, freshness),
+    )
+}
+
+fn judge_role(
+    case: &Case,
+    binding: &Binding,
+    subjects: &[&(usize, Subject)],
+    keys: &[GuardedKey],
+    freshness: Freshness,
+) -> Result<Option<(usize, String)>, Obstacle> {
+    let lookup = if binding.role_kind == Kind::Role { &ROLE } else { &CLUSTER_ROLE };
+    let role = case.get(lookup, case.namespace(), &binding.role_name, freshness).map_err(Obstacle::Lookup)?;
+    let role: Role = json::parse(&role).map_err(|_| Obstacle::Lookup(Miss::Failed))?;
+    let named;
+    let (way, keys) = match way::to_every_secret(&role.rules, case.resource.kind == Kind::ClusterRoleBinding)
+    {
+        Some(way) => (way, keys),
+        None => {
+            let Objects::Named(names) = way::READ_SECRETS.granted_by(role.rules.iter()) else {
+                return Ok(None);
+            };
+            named = keys_named(case, keys, &names)?;
+            (Way::Read, named.as_slice())
+        }
+    };
+    Ok(outsiders(case, subjects, keys)?
+        .map(|(at, who, what)| (at, format!("lets {who} get the key of {what}, by `{}`; {FIX}", way.word()))))
+}
+
+/// An UPDATE answers only for the subjects that it adds.
+fn untrusted_newcomers<'b>(case: &Case, binding: &'b Binding) -> Result<Vec<&'b (usize, Subject)>, Obstacle> {
+    let old = case.old().and_then(|old| Binding::parse(old.json, case.namespace()).ok());
+    let old = old.filter(|old| (old.role_kind, &old.role_name) == (binding.role_kind, &binding.role_name));
+    let mut seen: BTreeSet<_> =
+        old.iter().flat_map(|old| &old.subjects).map(|(_, subject)| subject).collect();
+    let mut added: Vec<_> = binding.subjects.iter().filter(|(_, subject)| seen.insert(subject)).collect();
+    let globs = case.contract.all("", |terms| &terms.trusted).count() + 1;
+    if !spend_on_globs(case, globs, added.iter().map(|(_, subject)| subject.as_str())) {
+        return Err(Obstacle::TooLarge);
+    }
+    added.retain(|(_, subject)| !case.contract.trusts(subject));
+    Ok(added)
+}
+
+/// The subjects that are no readers of some of the keys: the first one's place, and both in words.
+fn outsiders(
+    case: &Case,
+    subjects: &[&(usize, Subject)],
+    keys: &[GuardedKey],
+) -> Result<Option<(usize, String, String)>, Obstacle> {
+    let (mut who, mut what) = (BTreeSet::new(), Vec::new());
+    for key in keys {
+        if !spend_on_globs(case, key.guard.size(), subjects.iter().map(|(_, subject)| subject.as_str())) {
+            return Err(Obstacle::TooLarge);
+        }
+        let mut others = subjects.iter().filter(|(_, subject)| !key.guard.has_reader(subject)).peekable();
+        if others.peek().is_some() {
+            what.push(key);
+            who.extend(others.map(|(at, subject)| (*at, subject)));
+        }
+    }
+    Ok(who.first().map(|(at, _)| {
+        let subjects = first_of(who.iter().map(|(_, subject)| subject), who.len(), SUBJECTS_SHOWN);
+        (*at, subjects, first_of(&what, what.len(), KEYS_SHOWN))
+    }))
+}
+
+fn items_in_scope<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Custody> {
+    let namespace = case.namespace();
+    let items = case.contract.all(namespace, |terms| &terms.custody);
+    items.filter(move |item| namespace.is_empty() || item.namespaces.admits(namespace))
+}
+
+/// No Secret is looked up, so each glob of an item stands for the Secrets that it fits. Read as a name,
+/// a glob is also fitted by every wider glob, which is how another item's readers come to count.
+fn keys_in_scope<'a>(case: &Case<'a>) -> Vec<GuardedKey<'a>> {
+    let included =
+        |globs: &'a Globs| globs.0.iter().map(|glob| &**glob).filter(|glob| !glob.starts_with('!'));
+    let (mut keys, mut seen) = (Vec::new(), BTreeSet::new());
+    for item in items_in_scope(case) {
+        let namespaces = match case.namespace() {
+            "" => included(&item.namespaces).collect(),
+            own => vec![own],
+        };
+        for namespace in namespaces {
+            for name in included(&item.names).filter(|name| seen.insert((namespace, *name))) {
+                keys.extend(case.contract.guard(namespace, name).map(|guard| GuardedKey {
+                    namespace,
+                    name,
+                    guard,
+                }));
+            }
+        }
+    }
+    keys
+}
+
+/// The guarded Secrets of these names, in the namespaces of `in_scope`.
+fn keys_named<'a>(
+    case: &Case<'a>,
+    in_scope: &[GuardedKey<'a>],
+    names: &[&'a str],
+) -> Result<Vec<GuardedKey<'a>>, Obstacle> {
+    let mut keys = Vec::new();
+    for namespace in in_scope.iter().map(|key| key.namespace).collect::<BTreeSet<_>>() {
+        if !spend_on_globs(case, count_globs(case.contract), names.iter().copied()) {
+            return Err(Obstacle::TooLarge);
+        }
+        for name in names.iter().filter(|name| is_subdomain(name)) {
+            keys.extend(case.contract.guard(namespace, name).map(|guard| GuardedKey {
+                namespace,
+                name,
+                guard,
+            }));
+        }
+    }
+    Ok(keys)
+}

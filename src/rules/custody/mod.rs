@@ -5,3 +5,4 @@ pub mod key_away;
 pub mod key_mounted;
 pub mod key_reach;
 pub mod key_reused;
+mod limits;
