@@ -34,8 +34,9 @@ toolchain:
 	@rustup target list --installed | grep -qx wasm32-wasip1 || rustup target add wasm32-wasip1
 	@{ cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
 
+# At low priority it fills the minute in which the module links on one core.
 runner: toolchain
-	cargo build --locked -p pki-contract-runner
+	nice cargo build --locked -p pki-contract-runner
 
 run:
 	@$(SIDE_BY_SIDE) -s $(MODULE) runner

@@ -43,7 +43,7 @@ impl Module {
         let memory = instance.get_memory(&store, "memory").ok_or("the module exports no memory")?;
         let counter = instance.get_global(&store, counter::EXPORT);
         Ok(Call {
-            response: serde_json::from_slice(store.data().response()?)?,
+            response: without_nulls(serde_json::from_slice(store.data().response()?)?),
             instructions: counter
                 .and_then(|counter| counter.get(&store).i64())
                 .ok_or("the counter is missing")?
@@ -51,4 +51,12 @@ impl Module {
             memory: memory.data_size(&store),
         })
     }
+}
+
+/// The SDK writes `null` for what a response leaves out, and Kubewarden reads the two alike.
+fn without_nulls(mut response: Value) -> Value {
+    if let Value::Object(members) = &mut response {
+        members.retain(|_, value| !value.is_null());
+    }
+    response
 }
