@@ -129,6 +129,11 @@ pub fn uri_host(uri: &str) -> Option<&str> {
     let Some(rest) = rest.strip_prefix("//") else { return Some("") };
     let authority = rest.split_once('/').map_or(rest, |(authority, _path)| authority);
     let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    // Other schemes may list several hosts, each with a port.
+    let is_web = uri.starts_with("http:") || uri.starts_with("https:");
+    if is_web && !host.starts_with('[') && host.matches(':').count() > 1 {
+        return None;
+    }
     (is_made_of(user, "-._:~!$&'()*+,;=%@") && is_host(host)).then_some(host)
 }
 

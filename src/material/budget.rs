@@ -70,10 +70,24 @@ impl Budget {
 
 /// Upper estimates of work, in Wasm instructions.
 pub mod cost {
-    /// Setting a library to work on a key or a certificate.
+    /// A byte that is copied, or searched sixteen at a time for one thing.
+    pub const SKIM: usize = 4;
+    /// A byte that is decoded, or searched sixteen at a time for many things.
+    pub const PASS: usize = 15;
+    /// A byte that is looked at by itself.
+    pub const WALK: usize = 80;
+    /// A line, an escape or an item of a list.
+    pub const STEP: usize = 240;
+    /// A place where a search stopped, and that is looked at more closely.
+    pub const CANDIDATE: usize = 2 * STEP;
+    /// Starting on a new piece of decoded data.
+    pub const LAYER: usize = 5 * STEP;
+    /// Setting a parser to work on a key or a certificate.
     pub const PARSE: usize = 8_000;
     /// One SEQUENCE in a certificate.
     pub const SEQUENCE: usize = 2_500;
-    /// A byte that stays in memory. It costs little time; this holds all of them to 16 MiB.
+    /// One block of compressed data, for which the inflater builds its tables.
+    pub const DEFLATE_BLOCK: usize = 65_000;
+    /// A byte that stays in memory. It takes little time; the price is what holds such bytes to 16 MiB.
     pub const BYTE_KEPT: usize = 40;
 }

@@ -28,7 +28,9 @@ pub fn lower(lane: u8x16) -> u8x16 {
 fn padded(bytes: &[u8]) -> [u8; 19] {
     let mut window = [PADDING; 19];
     let bytes = until(bytes, 19);
-    window.get_mut(..bytes.len()).into_iter().for_each(|head| head.copy_from_slice(bytes));
+    if let Some(head) = window.get_mut(..bytes.len()) {
+        head.copy_from_slice(bytes);
+    }
     window
 }
 

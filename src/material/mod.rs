@@ -21,7 +21,7 @@ mod strict;
 
 pub use budget::{Budget, Work};
 pub use certificate::{Certificate, Summary};
-pub use chain::{Chain, Verifier};
+pub use chain::{CLOCK_SKEW, Chain, Flaw, Obstacle, Verifier};
 pub use key::PrivateKey;
 pub use public_key::{Curve, KeyId, Pin, PublicKey};
 pub use request::SigningRequest;

@@ -8,14 +8,15 @@ use pkcs8::der::asn1::{AnyRef, BitStringRef};
 use pkcs8::der::{Decode, Encode};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, SubjectPublicKeyInfoRef};
 use sha2::{Digest, Sha256};
-use x509_parser::asn1_rs::Tag;
 use x509_parser::x509::SubjectPublicKeyInfo;
 
 use super::Cause;
+use super::der::{self, NULL, OID, SEQUENCE};
 
 pub(super) const RSA: ObjectIdentifier = pkcs1::ALGORITHM_OID;
 pub(super) const EC: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
 pub(super) const ED25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.112");
+const DSA: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10040.4.1");
 
 const MALFORMED: Cause = "the certificate's public key is malformed; export or issue it again";
 const UNKNOWN_CURVE: Cause =
@@ -92,31 +93,35 @@ pub enum PublicKey {
 impl PublicKey {
     pub(super) fn read(info: &SubjectPublicKeyInfo) -> Self {
         let algorithm = info.algorithm.algorithm.as_bytes();
-        let parameters = info.algorithm.parameters.as_ref().map(|any| (any.tag(), any.data));
+        // The tag's first byte, since `Tag` leaves out the class.
+        let parameters = info.algorithm.parameters.as_ref();
+        let parameters = parameters.and_then(|any| Some((*any.header.raw_tag()?.first()?, any.data)));
         let key = &*info.subject_public_key.data;
         let read = if algorithm == RSA.as_bytes() {
-            let numbers =
-                RsaPublicKeyRef::from_der(key).ok().filter(|_| parameters == Some((Tag::Null, &[])));
+            let numbers = RsaPublicKeyRef::from_der(key).ok().filter(|_| parameters == Some((NULL, &[])));
             numbers.map(|numbers| Self::rsa(numbers.modulus.as_bytes(), numbers.public_exponent.as_bytes()))
         } else if algorithm == EC.as_bytes() {
             match parameters {
-                Some((Tag::Oid, oid)) => Some(match Curve::from_oid(oid) {
+                Some((OID, oid)) => Some(match Curve::from_oid(oid) {
                     Some(curve) => Self::Ec(curve, key.to_vec()),
                     None => Self::Refused(UNKNOWN_CURVE),
                 }),
-                Some((Tag::Sequence, _)) => Some(Self::Refused(EXPLICIT_CURVE)),
+                Some((SEQUENCE, _)) => Some(Self::Refused(EXPLICIT_CURVE)),
                 _ => None,
             }
         } else if algorithm == ED25519.as_bytes() {
             (parameters.is_none() && key.len() == 32).then(|| Self::Ed25519(key.to_vec()))
+        } else if algorithm == DSA.as_bytes() {
+            // RFC 3279 lets a key inherit its issuer's parameters, and Go does not.
+            matches!(parameters, Some((SEQUENCE, _))).then_some(Self::Other)
         } else {
-            Some(Self::Other)
+            return Self::Other;
         };
-        read.unwrap_or(Self::Refused(MALFORMED))
+        read.filter(|_| info.subject_public_key.unused_bits == 0).unwrap_or(Self::Refused(MALFORMED))
     }
 
     pub(super) fn rsa(modulus: &[u8], exponent: &[u8]) -> Self {
-        let number = |digits| super::der::trim_zeros(digits).to_vec();
+        let number = |digits| der::trim_zeros(digits).to_vec();
         Self::Rsa { modulus: number(modulus), exponent: number(exponent) }
     }
 

@@ -9,6 +9,7 @@ use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
 use super::{Layer, MOST_HELD, MOST_PACKED_LAYERS, Obstacle, Scanned, Scanner, TOO_MUCH};
 use crate::material::Work;
+use crate::material::budget::cost;
 use crate::material::lanes::{self, is};
 use crate::material::{from, until};
 
@@ -44,7 +45,7 @@ impl Scanner<'_> {
     /// Scans every member. Returns the other bytes if there was any member.
     #[inline(never)]
     pub(super) fn unpack(&mut self, bytes: &[u8], layer: Layer) -> Result<Option<Vec<u8>>, Obstacle> {
-        self.spend(4 * bytes.len())?;
+        self.spend(cost::SKIM * bytes.len())?;
         let (mut rest, mut kept, mut at) = (Vec::new(), 0, 0);
         let mut cut = |start: usize, end: usize| {
             rest.extend_from_slice(bytes.get(kept..start).unwrap_or_default());
@@ -63,7 +64,7 @@ impl Scanner<'_> {
         };
         let mut next_member = layer.has_start.then_some(0);
         while let Some(found) = lanes::find(bytes, at, signature) {
-            self.spend(400)?;
+            self.spend(cost::CANDIDATE)?;
             // Three bytes occur by chance in the middle of random data, so only a start can be corrupt.
             let certain = Some(found) == next_member;
             let packed = from(bytes, found);
@@ -133,7 +134,11 @@ impl Scanner<'_> {
                     return self.scan(stored.into(), layer.inner()).map(|()| Some((start, start + size)));
                 }
                 // Its size comes after it. It is not compressed, so the caller's search covers it.
-                None => unopenable(packed).into_iter().for_each(|format| self.give_up(format)),
+                None => {
+                    if let Some(format) = unopenable(packed) {
+                        self.give_up(format);
+                    }
+                }
             },
             8 => {
                 let (plain, used) = self.inflate(packed)?;
@@ -155,7 +160,7 @@ impl Scanner<'_> {
 
     fn member(&mut self, plain: Vec<u8>, layer: Layer) -> Scanned {
         if layer.depth >= MOST_PACKED_LAYERS {
-            self.give_up("compression under more than six layers");
+            self.give_up("compressed data inside six or more layers of encoding");
             return Ok(());
         }
         self.scan(plain.into(), layer.inner())
@@ -171,7 +176,7 @@ impl Scanner<'_> {
         let outcome = loop {
             let (status, used, made) = decompress(&mut state, from(packed, read), &mut plain, written, FLAGS);
             (read, written) = (read + used, written + made);
-            self.spend(65_000 + 14 * made + 80 * used)?;
+            self.spend(cost::DEFLATE_BLOCK + cost::PASS * made + cost::WALK * used)?;
             if !self.budget.spend(Work::Inflation, made) {
                 // Later values must not get to inflate the same amount again.
                 let _ = self.budget.spend(Work::Inflation, self.budget.left(Work::Inflation));

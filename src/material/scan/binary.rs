@@ -2,7 +2,9 @@
 
 use wide::u8x16;
 
-use super::{Layer, Obstacle, Scanned, Scanner};
+use super::form::{self, Form};
+use super::{Layer, Obstacle, Scanned, Scanner, openssh};
+use crate::material::budget::cost;
 use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
 use crate::material::lanes::{self, is, within};
 use crate::material::{Certificate, PrivateKey, Summary, from, until};
@@ -17,7 +19,7 @@ const SHORTEST_WIDE: usize = 8;
 impl Scanner<'_> {
     #[inline(never)]
     pub(super) fn binary(&mut self, bytes: &[u8], layer: Layer) -> Scanned {
-        self.spend(14 * bytes.len())?;
+        self.spend(cost::PASS * bytes.len())?;
         let candidate = |[a, b, c, d]: [u8x16; 4]| {
             let short =
                 is(c, INTEGER) & is(d, 1) | is(c, OID) & is(d, 11) | is(c, SEQUENCE) & !d.min(b).simd_eq(b);
@@ -30,12 +32,12 @@ impl Scanner<'_> {
         };
         let (mut at, mut narrowed) = (0, Vec::new());
         while let Some(found) = lanes::find(bytes, at, candidate) {
-            self.spend(500)?;
+            self.spend(cost::CANDIDATE)?;
             let rest = from(bytes, found);
             let form = match rest {
                 [9..127, 0, 9..127, 0, ..] => {
                     let units = rest.chunks_exact(2).take_while(|unit| matches!(unit, [9..127, 0])).count();
-                    self.spend(40 * units)?;
+                    self.spend(cost::WALK * units)?;
                     if units >= SHORTEST_WIDE {
                         // One more, for the last character of big-endian text.
                         narrowed.extend(rest.iter().step_by(2).take(units + 1));
@@ -47,9 +49,16 @@ impl Scanner<'_> {
                     at = found + self.sequence(rest)?;
                     continue;
                 }
-                [b'v', ..] => until(bytes, found).ends_with(b"openssh-key-").then_some("OpenSSH"),
-                [0xfe | 0xce, ..] => self.java_store_has_key(rest)?.then_some("a Java key store"),
-                _ => is_openpgp_key(rest).then_some("OpenPGP"),
+                [b'v', ..] => {
+                    if let Some(before) = until(bytes, found).strip_suffix(openssh::MAGIC_START) {
+                        let key = until(from(bytes, before.len()), super::LARGEST_KEY);
+                        self.spend(cost::WALK * key.len())?;
+                        self.key(openssh::form(key), openssh::parse(key))?;
+                    }
+                    None
+                }
+                [0xfe | 0xce, ..] => self.java_store_has_key(rest)?.then_some(form::JAVA_STORE),
+                _ => openpgp_key(rest),
             };
             form.map_or(Ok(()), |form| self.key(form, None))?;
             at = found + 1;
@@ -63,7 +72,7 @@ impl Scanner<'_> {
         let [_, _, _, _, 0, 0, 0, version @ 1..=2, ..] = *store else { return Ok(false) };
         let mut entry = from(store, 12);
         while let Some(next) = after_trusted_entry(entry, version) {
-            self.spend(200)?;
+            self.spend(cost::STEP)?;
             entry = next;
         }
         Ok(entry.starts_with(&[0, 0, 0, 1]))
@@ -75,13 +84,14 @@ impl Scanner<'_> {
         let Some((length, body)) = Der(bytes).header(SEQUENCE).or_else(indefinite) else { return Ok(1) };
         let whole = Der(bytes).take_whole(SEQUENCE).map(<[u8]>::len);
         match body.strip_prefix(BAG) {
-            Some([1 | 2, ..]) => self.key("PKCS#12", None)?,
+            Some([1, ..]) => self.wrapper("PKCS#12"),
+            Some([2, ..]) => self.key(form::ENCRYPTED_PKCS12, None)?,
             // Java stores a symmetric key in the shape of an encrypted private one.
             Some([5, ..]) => return Ok(whole.unwrap_or(1)),
             _ => {}
         }
         if let Some(form) = key_form(length, Der(body)) {
-            self.spend(2 * whole.unwrap_or(0))?;
+            self.spend(cost::BYTE_KEPT * whole.unwrap_or(0))?;
             self.key(form, PrivateKey::parse(bytes))?;
             // PKCS#8 wraps the key once more, and that is not a second key.
             let mut inner = Der(body);
@@ -106,7 +116,7 @@ fn is_signed(mut body: Der) -> bool {
 }
 
 /// Judges by the first few elements, so that a key which is cut short is still found.
-fn key_form(length: usize, mut body: Der) -> Option<&'static str> {
+fn key_form(length: usize, mut body: Der) -> Option<Form> {
     let available = body.0.len();
     // The declared size of the next element, and how much of the SEQUENCE is left after it.
     let next = |body: Der, tag| {
@@ -118,7 +128,7 @@ fn key_form(length: usize, mut body: Der) -> Option<&'static str> {
         let oid = algorithm.take_ber(OID)?;
         // A digest has this shape too, but without parameters; so has a trust store's PBMAC1.
         let encrypts = oid == JKS_PROTECTOR || oid != PBMAC1 && algorithm.peek() == Some(SEQUENCE);
-        return (encrypts && matches!(next(body, OCTET_STRING)?, (32.., 0))).then_some("encrypted PKCS#8");
+        return (encrypts && matches!(next(body, OCTET_STRING)?, (32.., 0))).then_some(form::ENCRYPTED_PKCS8);
     };
     match (version, body.peek()?) {
         ([0..0x80], SEQUENCE) => {
@@ -151,12 +161,12 @@ fn after_trusted_entry(entry: &[u8], version: u8) -> Option<&[u8]> {
 }
 
 /// A secret-key packet (RFC 9580, tag 5) that is followed by a user ID or a signature.
-fn is_openpgp_key(bytes: &[u8]) -> bool {
+fn openpgp_key(bytes: &[u8]) -> Option<Form> {
     let (length, packet) = match *bytes {
         [0x94, a, ref rest @ ..] | [0xc5, a @ 0..192, ref rest @ ..] => (usize::from(a), rest),
         [0x95, a, b, ref rest @ ..] => (usize::from(a) << 8 | usize::from(b), rest),
         [0xc5, a @ 192..224, b, ref rest @ ..] => ((usize::from(a) - 192) * 256 + usize::from(b) + 192, rest),
-        _ => return false,
+        _ => return None,
     };
     let starts_a_key = matches!(
         packet,
@@ -164,5 +174,32 @@ fn is_openpgp_key(bytes: &[u8]) -> bool {
             | [4, _, _, _, _, 19 | 22, 5..=10, 0x2a | 0x2b, ..]
             | [6, _, _, _, _, 1 | 19 | 27 | 28, 0, 0, ..]
     );
-    starts_a_key && matches!(packet.get(length), Some(0xb4 | 0xcd | 0xc2 | 0x88 | 0x89))
+    let is_key = starts_a_key && matches!(packet.get(length), Some(0xb4 | 0xcd | 0xc2 | 0x88 | 0x89));
+    // The secret part starts with a zero unless it is under a password.
+    is_key.then(|| {
+        if matches!(openpgp_secret_part(packet), Some([1..=0xff, ..])) {
+            form::ENCRYPTED_OPENPGP
+        } else {
+            "OpenPGP"
+        }
+    })
+}
+
+/// What follows the public key in a secret-key packet.
+fn openpgp_secret_part(packet: &[u8]) -> Option<&[u8]> {
+    let (numbers, mut rest) = match *packet {
+        [6, _, _, _, _, _, 0, 0, a, b, ref rest @ ..] => {
+            return rest.get(usize::from(u16::from_be_bytes([a, b]))..);
+        }
+        // RSA, DSA, and then the curves, whose point follows their identifier.
+        [4, _, _, _, _, 1, ref rest @ ..] => (2, rest),
+        [4, _, _, _, _, 17, ref rest @ ..] => (4, rest),
+        [4, _, _, _, _, _, oid_length, ref rest @ ..] => (1, rest.get(usize::from(oid_length)..)?),
+        _ => return None,
+    };
+    for _ in 0..numbers {
+        let (bits, digits) = rest.split_first_chunk()?;
+        rest = digits.get(usize::from(u16::from_be_bytes(*bits)).div_ceil(8)..)?;
+    }
+    Some(rest)
 }

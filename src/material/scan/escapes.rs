@@ -1,6 +1,7 @@
 //! Undoes backslash escapes (JSON, YAML, Go, Python) and percent escapes.
 
 use super::{Obstacle, Scanner};
+use crate::material::budget::cost;
 use crate::material::{from, until};
 
 /// The length of an escape, and the character that it stands for, if any.
@@ -56,9 +57,9 @@ impl Scanner<'_> {
         }
         for (mark, read) in [(b'\\', backslash as fn(&[u8]) -> Escape), (b'%', percent)] {
             for at in memchr::memchr_iter(mark, bytes) {
-                self.spend(200)?;
+                self.spend(cost::STEP)?;
                 if read(from(bytes, at)).is_some() {
-                    self.spend(400)?;
+                    self.spend(cost::CANDIDATE)?;
                     if amid_text(bytes, at) {
                         return self.replace(bytes, mark, read).map(Some);
                     }
@@ -69,7 +70,7 @@ impl Scanner<'_> {
     }
 
     fn replace(&self, mut rest: &[u8], mark: u8, read: fn(&[u8]) -> Escape) -> Result<Vec<u8>, Obstacle> {
-        self.spend(12 * rest.len())?;
+        self.spend(cost::PASS * rest.len())?;
         let mut plain = Vec::with_capacity(rest.len());
         let is_form = mark == b'%' && is_form(rest);
         while let Some(at) = if rest.first() == Some(&mark) { Some(0) } else { memchr::memchr(mark, rest) } {
@@ -81,7 +82,7 @@ impl Scanner<'_> {
                 between.iter_mut().rev().take_while(|byte| **byte == b'+').for_each(|byte| *byte = b' ');
             }
             let (length, meaning) = read(from(rest, at)).unwrap_or((1, Some(char::from(mark))));
-            self.spend(if at == 0 { 150 } else { 250 } + 12 * length)?;
+            self.spend(cost::STEP + cost::PASS * length)?;
             // Up to U+00FF is taken for a byte, which is how binary data is put into JSON.
             match meaning.map(|meaning| u8::try_from(meaning).map_err(|_| meaning)) {
                 Some(Ok(byte)) => plain.push(byte),

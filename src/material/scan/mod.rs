@@ -6,23 +6,29 @@
 mod archives;
 mod binary;
 mod escapes;
+mod form;
 mod jwk;
+mod openssh;
 mod runs;
 mod text;
 
 use std::borrow::Cow;
 
+use self::form::Form;
+use super::budget::cost;
 use super::{Budget, PrivateKey, Summary, Work, from, lanes, until};
 
 /// Bytes that the open layers may hold at once.
 const MOST_HELD: usize = 30 << 20;
-/// Compression under this many layers is not opened.
+/// Compressed data that lies inside this many layers is not opened.
 const MOST_PACKED_LAYERS: usize = 6;
 /// Base64 shrinks with each layer, so no value of a legal size gets here.
 const MOST_LAYERS: usize = 64;
 const MOST_ESCAPE_PASSES: usize = 16;
 /// Nothing shorter holds even a key's header.
 const SHORTEST_KEY: usize = 16;
+/// An RSA key of 8192 bits fits, as a JWK too.
+const LARGEST_KEY: usize = 8 << 10;
 
 /// Why something could not be opened.
 pub type Obstacle = &'static str;
@@ -35,9 +41,22 @@ const TOO_MUCH: Obstacle = "more than can be inspected in one request";
 pub struct FoundKey {
     /// The number that the caller gave the value.
     pub value: usize,
-    pub form: &'static str,
-    /// Present where the key is whole, unencrypted and of a kind that Go loads.
+    pub form: Form,
+    /// Present where the key is whole, unencrypted, of a kind that Go loads, and in DER, OpenSSH's format or a
+    /// JWK in JSON. Keys that are not parsed are listed once for each form and value.
     pub parsed: Option<PrivateKey>,
+}
+
+impl FoundKey {
+    /// It may be a template, prose, or a key that is damaged past recognition.
+    pub fn is_bare_header(&self) -> bool {
+        self.form == form::BARE_HEADER
+    }
+
+    /// It is under a password, which may be empty or well known.
+    pub fn is_encrypted(&self) -> bool {
+        form::ENCRYPTED.contains(&self.form)
+    }
 }
 
 /// What a scan found, in the order of the values.
@@ -50,12 +69,14 @@ pub struct Contents {
 
 /// Searches each of the numbered values.
 pub fn scan<'v>(values: impl Iterator<Item = (usize, &'v [u8])>, budget: &Budget) -> Contents {
-    let mut scanner = Scanner { budget, found: Contents::default(), value: 0, held: 0 };
+    let mut scanner =
+        Scanner { budget, found: Contents::default(), value: 0, held: 0, tally: Tally::default() };
     for (number, bytes) in values {
         scanner.value = number;
         if let Err(why) = scanner.scan(Cow::Borrowed(bytes), Layer::TOP) {
             scanner.give_up(why);
         }
+        scanner.close_value();
     }
     scanner.found
 }
@@ -89,6 +110,17 @@ struct Scanner<'a> {
     found: Contents,
     value: usize,
     held: usize,
+    tally: Tally,
+}
+
+/// What has been found in the present value. A key in PEM or PKCS#12 is met twice, first by its wrapper
+/// and then by its body, and is listed once.
+#[derive(Default)]
+struct Tally {
+    last_wrapper: Form,
+    wrappers: usize,
+    bodies: usize,
+    unparsed_forms: Vec<Form>,
 }
 
 impl Scanner<'_> {
@@ -104,13 +136,33 @@ impl Scanner<'_> {
         scanned
     }
 
-    fn key(&mut self, form: &'static str, parsed: Option<PrivateKey>) -> Scanned {
-        let repeats = |last: &FoundKey| last.value == self.value && last.parsed.is_none();
-        if parsed.is_none() && self.found.keys.last().is_some_and(repeats) {
-            return Ok(());
+    fn wrapper(&mut self, form: Form) {
+        self.tally.last_wrapper = form;
+        self.tally.wrappers += 1;
+    }
+
+    fn key(&mut self, form: Form, parsed: Option<PrivateKey>) -> Scanned {
+        let is_wrapped = self.tally.bodies < self.tally.wrappers;
+        self.tally.bodies += 1;
+        if parsed.is_none() {
+            if self.tally.unparsed_forms.contains(&form) {
+                return self.spend(cost::LAYER);
+            }
+            self.tally.unparsed_forms.push(form);
         }
+        // The wrapper is what a person sees, but an unparsed body's own form says more.
+        let form = if is_wrapped && parsed.is_some() { self.tally.last_wrapper } else { form };
         self.found.keys.push(FoundKey { value: self.value, form, parsed });
-        self.spend(6_000)
+        self.spend(cost::PARSE + cost::BYTE_KEPT * size_of::<FoundKey>())
+    }
+
+    /// Lists a wrapper whose body was not found.
+    fn close_value(&mut self) {
+        let Tally { last_wrapper, wrappers, bodies, .. } = std::mem::take(&mut self.tally);
+        if wrappers > bodies {
+            let form = if last_wrapper == form::PEM { form::BARE_HEADER } else { last_wrapper };
+            self.found.keys.push(FoundKey { value: self.value, form, parsed: None });
+        }
     }
 
     fn give_up(&mut self, why: Obstacle) {
@@ -129,7 +181,7 @@ impl Scanner<'_> {
         let owned = |bytes: &Cow<[u8]>| if matches!(bytes, Cow::Owned(_)) { bytes.len() } else { 0 };
         let mut is_binary = false;
         for _ in 0..MOST_ESCAPE_PASSES {
-            self.spend(1_200 + 4 * bytes.len())?;
+            self.spend(cost::LAYER + cost::SKIM * bytes.len())?;
             if let Some(format) = archives::unopenable(&bytes).filter(|_| layer.has_start) {
                 self.give_up(format);
             }

@@ -4,6 +4,7 @@ use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use wide::u8x16;
 
 use super::{Layer, Obstacle, Scanned, Scanner, archives};
+use crate::material::budget::cost;
 use crate::material::lanes::{self, is, lower, within};
 use crate::material::{der, from, pem, until};
 
@@ -70,12 +71,12 @@ impl Scanner<'_> {
         while let Some(first) = lanes::stretches(text, SHORTEST_BASE64, is_base64_or_space).next() {
             let mut stretch = Some(first);
             while let Some(lines) = stretch {
-                self.spend(300 + 5 * lines.len())?;
+                self.spend(cost::STEP + cost::SKIM * lines.len())?;
                 text = from(text, lines.as_ptr().addr() - text.as_ptr().addr() + lines.len());
                 let last = self.stretch(lines, &mut run, layer)?;
                 stretch = None;
                 if last >= SHORTEST_BASE64 {
-                    self.spend(1_500)?;
+                    self.spend(cost::LAYER)?;
                     stretch = next_line(text, from(lines, lines.trim_ascii_end().len()));
                 }
             }
@@ -94,7 +95,7 @@ impl Scanner<'_> {
                 rest = pem::join_full_lines(rest, run);
                 let lines = (run.len() - before) / PEM_LINE;
                 pieces += lines;
-                self.spend(240 * lines)?;
+                self.spend(cost::STEP * lines)?;
             }
             let (length, is_armour) = piece_length(rest);
             let (piece, after) = (until(rest, length), from(rest, length));
@@ -102,13 +103,13 @@ impl Scanner<'_> {
             if previous >= SHORTEST_BASE64 && matches!(rest, [b'/', b'/', b' ', ..] | [b'-', b'-', b' ', ..])
             {
                 rest = after.trim_ascii_start();
-                self.spend(220 + 20 * (after.len() - rest.len()))?;
+                self.spend(cost::STEP + cost::PASS * (after.len() - rest.len()))?;
                 continue;
             }
             // A piece of another length than its predecessor may follow a word rather than a line.
             let is_irregular = pieces > 0 && length > previous || pieces == 1 && length != previous;
             if is_irregular && length >= SHORTEST_LINE {
-                self.spend(1_500)?;
+                self.spend(cost::LAYER)?;
                 if starts_packed(piece) {
                     self.flush(run, layer)?;
                 }
@@ -126,7 +127,7 @@ impl Scanner<'_> {
                 .iter()
                 .take_while(|byte| if is_armour { **byte == b'-' } else { **byte <= b' ' })
                 .count();
-            self.spend(220 + 20 * gap)?;
+            self.spend(cost::STEP + cost::PASS * gap)?;
             rest = from(after, gap);
             let ends_line = || until(after, gap).iter().any(|byte| matches!(byte, b'\n' | b'\r'));
             if rest.is_empty() && !is_armour {
@@ -148,7 +149,7 @@ impl Scanner<'_> {
     }
 
     fn run(&mut self, run: &mut [u8], layer: Layer) -> Scanned {
-        self.spend(800 + 8 * run.len())?;
+        self.spend(cost::LAYER + 2 * cost::SKIM * run.len())?;
         standardise(run);
         let aligned = base64(run);
         if der::is_one_sequence(&aligned) {
@@ -161,7 +162,7 @@ impl Scanner<'_> {
             for (skipped, layer) in
                 [(0, if starts_run { layer.inner() } else { layer.guessed() }), (1, layer.guessed())]
             {
-                self.spend(15 * hex.len())?;
+                self.spend(cost::PASS * hex.len())?;
                 let digits = from(hex, skipped);
                 self.scan(HEX.decode(until(digits, digits.len() & !1)).unwrap_or_default().into(), layer)?;
             }
@@ -171,7 +172,7 @@ impl Scanner<'_> {
         }
         // A word or a path may be joined to the front, so the encoding may start at any offset.
         (1..4).try_for_each(|skipped| {
-            self.spend(400 + 4 * run.len())?;
+            self.spend(cost::CANDIDATE + cost::SKIM * run.len())?;
             self.scan(base64(from(run, skipped)).into(), layer.guessed())
         })
     }
@@ -189,7 +190,7 @@ impl Scanner<'_> {
         while let Some(byte) = pair(rest) {
             bytes.push(byte);
             let gap = from(rest, 2).iter().take(16).take_while(|byte| b":, \t\r\n".contains(byte)).count();
-            self.spend(120 + 40 * gap)?;
+            self.spend(cost::WALK * (1 + gap))?;
             rest = from(rest, 2 + gap);
             rest = rest.strip_prefix(b"0x").unwrap_or(rest);
         }

@@ -1,6 +1,8 @@
 //! Keys that announce themselves in text: armour, PuTTY, age, NATS, WireGuard and JWK.
 
-use super::{Layer, Scanned, Scanner, jwk};
+use super::form::{self, Form, PEM, PUTTY};
+use super::{Layer, Obstacle, Scanned, Scanner};
+use crate::material::budget::cost;
 use crate::material::lanes::{self, is, lower, within};
 use crate::material::{encoding, from, until};
 
@@ -24,7 +26,7 @@ fn skip<'a>(text: &'a [u8], bytes: &[u8]) -> &'a [u8] {
 impl Scanner<'_> {
     #[inline(never)]
     pub(super) fn text(&mut self, text: &[u8], layer: Layer) -> Scanned {
-        self.spend(16 * text.len())?;
+        self.spend(cost::PASS * text.len())?;
         let candidate = |[a, b, c, d]: [_; 4]| {
             let [w, x, y, z] = [lower(a), lower(b), lower(c), lower(d)];
             is(w, b'p') & is(x, b'r') & is(y, b'i') & is(z, b'v')
@@ -35,9 +37,9 @@ impl Scanner<'_> {
                 | is(a, b'x') & is(d, b',')
                 | a.simd_eq(d) & (is(a, b':') | is(a, b' ')) & (within(b, b'0', b'9') | within(x, b'a', b'f'))
         };
-        let (mut at, mut may_hold_jwk) = (0, false);
+        let (mut at, mut may_hold_jwk, mut holds_putty) = (0, false, false);
         while let Some(found) = lanes::find(text, at, candidate) {
-            self.spend(400)?;
+            self.spend(cost::CANDIDATE)?;
             let (before, rest) = (until(text, found), from(text, found));
             at = found + 1;
             let form = match rest {
@@ -47,7 +49,7 @@ impl Scanner<'_> {
                 }
                 [b'S', ..] => self.nats_seed(rest)?,
                 [b'K', ..] => {
-                    (before.ends_with(b"DE") && rest.starts_with(b"K-Info: ")).then_some("encrypted PEM")
+                    (before.ends_with(b"DE") && rest.starts_with(b"K-Info: ")).then_some(form::ENCRYPTED_PEM)
                 }
                 [b'-', ..] => age_or_putty(before, rest),
                 [b':' | b' ' | b'x', ..] => {
@@ -56,19 +58,23 @@ impl Scanner<'_> {
                 }
                 _ => self.private(before, rest)?,
             };
-            form.map_or(Ok(()), |form| self.key(form, None))?;
-        }
-        if may_hold_jwk {
-            self.spend(70 * text.len())?;
-            if jwk::has_private_part(text) {
-                self.key("JWK", None)?;
+            match form {
+                Some(PEM) => self.wrapper(PEM),
+                Some(PUTTY) => holds_putty = true,
+                Some(form) => self.key(form, None)?,
+                None => {}
             }
         }
-        Ok(())
+        if holds_putty {
+            let has = |line: &[u8]| memchr::memmem::find(text, line).is_some();
+            let is_encrypted = has(b"Encryption: aes") && !has(b"Encryption: none");
+            self.key(if is_encrypted { form::ENCRYPTED_PUTTY } else { PUTTY }, None)?;
+        }
+        if may_hold_jwk { self.web_keys(text) } else { Ok(()) }
     }
 
     /// `rest` starts with "priv", in some case.
-    fn private(&self, before: &[u8], rest: &[u8]) -> Result<Option<&'static str>, super::Obstacle> {
+    fn private(&self, before: &[u8], rest: &[u8]) -> Result<Option<Form>, Obstacle> {
         // What `openssl pkey -text` prints above the secret numbers.
         let printed =
             rest.strip_prefix(b"priv:\n    ").or_else(|| rest.strip_prefix(b"privateExponent:\n    "));
@@ -77,10 +83,10 @@ impl Scanner<'_> {
         }
         let Some(rest) = after(rest, "private") else { return Ok(None) };
         if rest.starts_with(b"-Lines: ") {
-            return Ok(Some("PuTTY"));
+            return Ok(Some(PUTTY));
         }
         let Some(tail) = after(skip(rest, b" \t\r\n+-_\xc2\xa0"), "key") else { return Ok(None) };
-        self.spend(4_000)?;
+        self.spend(cost::WALK * LONGEST_LABEL)?;
         if let Some(value) = skip(tail, b" \t").strip_prefix(b"=") {
             // NetworkManager writes `private-key=`.
             let value = skip(value, b" \t\"'");
@@ -88,11 +94,10 @@ impl Scanner<'_> {
             return Ok((is_key && after(skip(rest, b"-"), "key").is_some()).then_some("WireGuard"));
         }
         let is_upper = until(rest, rest.len() - tail.len()).ends_with(b"KEY");
-        Ok(is_armour(from(before, before.len().saturating_sub(LONGEST_LABEL)), tail, is_upper)
-            .then_some("PEM"))
+        Ok(is_armour(from(before, before.len().saturating_sub(LONGEST_LABEL)), tail, is_upper).then_some(PEM))
     }
 
-    fn nats_seed(&self, rest: &[u8]) -> Result<Option<&'static str>, super::Obstacle> {
+    fn nats_seed(&self, rest: &[u8]) -> Result<Option<Form>, Obstacle> {
         let is_base32 = |byte: &u8| matches!(byte, b'A'..=b'Z' | b'2'..=b'7');
         let named = matches!(rest, [_, b'O' | b'A' | b'U' | b'N' | b'C' | b'X', ..]);
         let Some(seed) = rest
@@ -104,7 +109,7 @@ impl Scanner<'_> {
         if !seed.iter().all(is_base32) {
             return Ok(None);
         }
-        self.spend(8_000)?;
+        self.spend(cost::PARSE)?;
         let bytes = data_encoding::BASE32_NOPAD.decode(seed).unwrap_or_default();
         let valid = |(body, sum): (&[u8], &[u8; 2])| {
             crc::Crc::<u16, crc::NoTable>::new(&crc::CRC_16_XMODEM).checksum(body).to_le_bytes() == *sum
@@ -114,11 +119,11 @@ impl Scanner<'_> {
 }
 
 /// `rest` starts with "-key", in some case.
-fn age_or_putty(before: &[u8], rest: &[u8]) -> Option<&'static str> {
+fn age_or_putty(before: &[u8], rest: &[u8]) -> Option<Form> {
     if before.ends_with(b"PuTTY-User")
         && matches!(rest.strip_prefix(b"-Key-File-"), Some([b'1'..=b'9', b':', ..]))
     {
-        return Some("PuTTY");
+        return Some(PUTTY);
     }
     after(from(before, before.len().checked_sub(10)?), "age-secret")?;
     let body = after(rest, "-key-1").or_else(|| after(rest, "-key-pq-1"))?;
