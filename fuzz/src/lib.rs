@@ -25,16 +25,22 @@ pub fn detector(value: &[u8]) {
 pub fn pem(input: &[u8]) {
     let text = armoured(input);
     let budget = Budget::default();
-    let _ = (SigningRequest::parse(&text), load::pool(&text));
-    let (chain, key) = (load::chain(&text), load::key(&text, &budget));
+    let _ = (SigningRequest::parse(&text), load::pool(&text, &budget));
+    let (chain, key) = (load::chain(&text, &budget), load::key(&text, &budget));
     if let Some((leaf, rest)) = chain.as_ref().ok().and_then(|chain| chain.all.split_first()) {
         let _ = (leaf.subject_name(), leaf.issuer_name(), leaf.dns_names(), leaf.pin());
-        Verifier::new(&budget).chain(leaf, rest, &[rest.last().unwrap_or(leaf)]);
+        let intermediates: Vec<_> = rest.iter().collect();
+        Verifier::new(&budget).validate(
+            leaf,
+            &intermediates,
+            &[rest.last().unwrap_or(leaf)],
+            leaf.not_before,
+        );
         if let Ok((key, _)) = &key {
             key.belongs_to(leaf, &budget);
         }
     }
-    assert!(key.is_err() || load::anchor(&text, |_| {}).is_err(), "a trust anchor loaded as a key");
+    assert!(key.is_err() || load::anchor(&text, &budget, |_| {}).is_err(), "a trust anchor loaded as a key");
     if !text.is_empty() && (chain.is_err() || key.is_err()) {
         let encoded = BASE64_STANDARD.encode(&text);
         let data = json!({"tls.crt": encoded, "tls.key": encoded});

@@ -38,8 +38,10 @@ impl Manifests {
             return Err(refuse("holds a private key; name a field that holds only certificates"));
         }
         let mut blocks = Vec::new();
-        load::anchor(text.reveal(), |found| blocks.push(Pem::new("CERTIFICATE", found.der())))
-            .map_err(refuse)?;
+        load::anchor(text.reveal(), &Budget::default(), |found| {
+            blocks.push(Pem::new("CERTIFICATE", found.der()))
+        })
+        .map_err(refuse)?;
         let config = EncodeConfig::new().set_line_ending(LineEnding::LF);
         let data = BASE64_STANDARD
             .encode(blocks.iter().map(|block| pem::encode_config(block, config)).collect::<String>());

@@ -9,8 +9,8 @@ pub enum Work {
     Search,
     /// Bytes that decompression puts out.
     Inflation,
-    /// Lines of PEM loaded.
-    PemLines,
+    /// Loading PEM fields, in instructions.
+    Loading,
     /// Checking private keys and deriving their public halves, in instructions.
     KeyArithmetic,
     /// Verifying signatures, in instructions.
@@ -25,7 +25,7 @@ impl Work {
     const ALL: [Self; 7] = [
         Self::Search,
         Self::Inflation,
-        Self::PemLines,
+        Self::Loading,
         Self::KeyArithmetic,
         Self::Signatures,
         Self::Matching,
@@ -36,9 +36,9 @@ impl Work {
         match self {
             Self::Search => 650_000_000,
             Self::Inflation => 8 << 20,
-            Self::PemLines => 480_000,
-            Self::KeyArithmetic => 90_000_000,
-            Self::Signatures => 450_000_000,
+            Self::Loading => 250_000_000,
+            Self::KeyArithmetic => 120_000_000,
+            Self::Signatures => 350_000_000,
             Self::Matching => 8_000_000,
             Self::Reading => 12 << 20,
         }
@@ -85,7 +85,7 @@ pub mod cost {
     /// Setting a parser to work on a key or a certificate.
     pub const PARSE: usize = 8_000;
     /// One SEQUENCE in a certificate.
-    pub const SEQUENCE: usize = 2_500;
+    pub const SEQUENCE: usize = 1_500;
     /// One block of compressed data, for which the inflater builds its tables.
     pub const DEFLATE_BLOCK: usize = 65_000;
     /// A byte that stays in memory. It takes little time; the price is what holds such bytes to 16 MiB.

@@ -11,36 +11,11 @@ use super::alt_name::{self, AltName};
 use super::budget::cost;
 use super::der::{self, Der, INTEGER, OCTET_STRING, SEQUENCE};
 use super::extension::{self, BasicConstraints};
-use super::{KeyId, Pin, PublicKey, name};
+use super::{Pin, PublicKey, name};
 
 /// The extended key usages of RFC 5280 are this and one more number.
 pub(super) const KEY_PURPOSE: &[u8] = &[0x2b, 6, 1, 5, 5, 7, 3];
 pub(super) const ANY_PURPOSE: &[u8] = &[0x55, 0x1d, 37, 0];
-
-/// A certificate that a scan found.
-pub struct Summary {
-    /// The number that the caller gave the value.
-    pub value: usize,
-    pub certificate: Certificate,
-    pub key: Option<KeyId>,
-    pub is_ca: bool,
-    pub claims_ca: bool,
-    pub not_after: i64,
-}
-
-impl Summary {
-    pub(super) fn of(value: usize, certificate: Certificate) -> Self {
-        let Certificate { claims_ca, not_after, .. } = certificate;
-        Self {
-            value,
-            key: certificate.key.id(),
-            is_ca: certificate.is_ca(),
-            claims_ca,
-            not_after,
-            certificate,
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Extension<'a> {
@@ -125,7 +100,7 @@ impl Certificate {
     /// An upper estimate of the instructions that `parse` takes. It does most for each SEQUENCE.
     pub(super) fn cost_of_parsing(der: &[u8]) -> usize {
         let sequences = memchr::memchr_iter(SEQUENCE, der).count();
-        cost::PARSE + cost::SEQUENCE.saturating_mul(sequences) + cost::BYTE_KEPT.saturating_mul(der.len())
+        cost::PARSE + cost::SEQUENCE.saturating_mul(sequences) + cost::PASS.saturating_mul(der.len())
     }
 
     fn part(&self, range: &Range<usize>) -> &[u8] {
@@ -178,6 +153,10 @@ impl Certificate {
         name::common_name(self.issuer())
     }
 
+    pub fn has_empty_issuer(&self) -> bool {
+        name::attributes(self.issuer()).is_some_and(|attributes| attributes.is_empty())
+    }
+
     pub fn is_self_issued(&self) -> bool {
         self.subject() == self.issuer()
     }
@@ -205,6 +184,11 @@ impl Certificate {
 
     pub(super) fn alt_names(&self) -> Vec<AltName<'_>> {
         self.extension(extension::ALT_NAMES).and_then(alt_name::alt_names).unwrap_or_default()
+    }
+
+    /// It has a DNS name, an IP address, an email address or a URI.
+    pub fn has_alt_names(&self) -> bool {
+        self.alt_names().iter().any(|name| *name != AltName::Other)
     }
 
     pub fn dns_names(&self) -> Vec<&str> {

@@ -9,10 +9,14 @@ use pkcs8::der::{Decode, Encode, Tag};
 use pkcs8::{ObjectIdentifier, PrivateKeyInfoRef};
 use sec1::EcPrivateKey;
 
+use super::budget::cost;
 use super::der::{self, Der, INTEGER, OCTET_STRING, SEQUENCE};
 use super::public_key::{EC, ED25519, RSA};
 use super::rsa_key::RsaNumbers;
 use super::{Budget, Certificate, Curve, KeyId, Pin, PublicKey, Sensitive, Work};
+
+/// In bytes. An RSA key of 16,384 bits fits.
+const LARGEST: usize = 16 << 10;
 
 /// What it takes to work out a public key, in instructions.
 const DERIVE_P256: usize = 6_000_000;
@@ -38,7 +42,7 @@ pub struct PrivateKey {
 impl PrivateKey {
     /// PKCS#1, PKCS#8 or SEC1, at the start of the bytes.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let der = Der(bytes).take_whole(SEQUENCE)?;
+        let der = Der(bytes).take_whole(SEQUENCE).filter(|der| der.len() <= LARGEST)?;
         let mut fields = Der(der).enter(SEQUENCE)?;
         let _version = fields.take(INTEGER)?;
         match fields.peek()? {
@@ -46,6 +50,11 @@ impl PrivateKey {
             OCTET_STRING => Self::sec1(der, None),
             _ => Self::pkcs8(fields.take_whole(SEQUENCE)?, fields.take_whole(OCTET_STRING)?),
         }
+    }
+
+    /// An upper estimate of the instructions that `parse` takes.
+    pub(super) fn cost_of_parsing(der: &[u8]) -> usize {
+        2 * cost::PARSE + cost::BYTE_KEPT * der.len().min(LARGEST)
     }
 
     /// Go reads only these two fields. The `pkcs8` crate refuses the public key that `ring` long wrote

@@ -1,54 +1,100 @@
 //! Loads certificate and key fields as Go's TLS stack would, and names the cause where it could not.
-//! Every cause is a constant, so none can quote the value.
 
 use std::ops::Range;
 
-use memchr::memmem;
+use super::budget::cost;
+use super::pem::{self, CERTIFICATE};
+use super::{Budget, Cause, Certificate, PrivateKey, Work, damage, from, strict, until};
 
-use super::pem::{self, Block};
-use super::{Budget, Certificate, PrivateKey, der, encoding, from, strict, until};
+const TOO_MUCH: Cause =
+    "holds more PEM than can be loaded in one request; split it, or remove what is not needed";
 
-pub use super::Cause;
-
-const CERTIFICATE: &[u8] = b"CERTIFICATE";
-/// The identifier that starts a curve which is spelled out rather than named.
-const PRIME_FIELD: &[u8] = b"\x06\x07\x2a\x86\x48\xce\x3d\x01\x01";
-
-fn has(text: &[u8], needle: &[u8]) -> bool {
-    memmem::find(text, needle).is_some()
+fn spend(budget: &Budget, cost: usize) -> Result<(), Cause> {
+    if budget.spend(Work::Loading, cost) { Ok(()) } else { Err(TOO_MUCH) }
 }
 
-fn is_key(block: &Block) -> bool {
-    block.label == b"PRIVATE KEY" || block.label.ends_with(b" PRIVATE KEY")
+/// Pays for one pass that finds the blocks of the text.
+fn pay_for_pass(text: &[u8], budget: &Budget) -> Result<(), Cause> {
+    let lines = memchr::memchr_iter(b'\n', text).count();
+    spend(budget, cost::CANDIDATE.saturating_mul(lines).saturating_add(cost::PASS.saturating_mul(text.len())))
+}
+
+/// Naming a cause takes up to two more passes.
+fn explain(text: &[u8], budget: &Budget, cause: fn(&[u8]) -> Cause) -> Cause {
+    let paid = pay_for_pass(text, budget).and_then(|()| pay_for_pass(text, budget));
+    paid.err().unwrap_or_else(|| cause(text))
+}
+
+/// What a text is meant to be, going by its first line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pem {
+    Certificate,
+    /// Not encrypted, and in a format of TLS.
+    PrivateKey,
+    PublicKey,
+}
+
+pub fn starts_as(text: &[u8]) -> Option<Pem> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let rest = until(text, 256).trim_ascii_start().strip_prefix(b"-----BEGIN ")?;
+    let (label, after) = rest.split_at_checked(memchr::memchr(b'-', rest)?)?;
+    let is_encrypted = memchr::memmem::find(after, b"ENCRYPTED").is_some();
+    match label {
+        CERTIFICATE => Some(Pem::Certificate),
+        b"PRIVATE KEY" | b"RSA PRIVATE KEY" | b"EC PRIVATE KEY" if !is_encrypted => Some(Pem::PrivateKey),
+        b"PUBLIC KEY" | b"RSA PUBLIC KEY" => Some(Pem::PublicKey),
+        _ => None,
+    }
 }
 
 pub struct Certificates {
     /// Never empty.
     pub all: Vec<Certificate>,
-    /// Why a block before the first certificate was passed over.
+    /// Why a block before the first certificate of a chain was passed over.
     pub skipped: Option<Cause>,
+    /// Why a certificate after the first of a chain does not load.
+    pub damaged: Option<Cause>,
 }
 
-/// As `tls.X509KeyPair`: the first certificate must parse, and the rest is not looked at.
-pub fn chain(text: &[u8]) -> Result<Certificates, Cause> {
-    let mut blocks = pem::blocks(text).filter(|block| block.label == CERTIFICATE);
-    let first = blocks.next().ok_or_else(|| no_certificate(text))?;
-    let skipped = damage(until(text, first.span.start));
-    let mut all = vec![loadable(first.der, false)?];
-    all.extend(blocks.filter_map(|block| Certificate::parse(block.der)));
-    Ok(Certificates { all, skipped })
+/// As `tls.X509KeyPair`: the first certificate must parse, and the rest need not.
+pub fn chain(text: &[u8], budget: &Budget) -> Result<Certificates, Cause> {
+    pay_for_pass(text, budget)?;
+    let mut chain = Certificates { all: Vec::new(), skipped: None, damaged: None };
+    let mut end = 0;
+    for block in pem::blocks(text) {
+        let cause = if chain.all.is_empty() { &mut chain.skipped } else { &mut chain.damaged };
+        *cause = cause.or_else(|| damage::broken_block(from(until(text, block.span.start), end)));
+        end = block.span.end;
+        if block.label == CERTIFICATE {
+            match certificate(block.der, budget).and_then(with_positive_serial) {
+                Ok(certificate) => chain.all.push(certificate),
+                Err(why) if chain.all.is_empty() || why == TOO_MUCH => return Err(why),
+                Err(why) => *cause = cause.or(Some(why)),
+            }
+        }
+    }
+    if chain.all.is_empty() {
+        return Err(explain(text, budget, damage::no_certificate));
+    }
+    chain.damaged = chain.damaged.or_else(|| damage::broken_block(from(text, end)));
+    Ok(chain)
 }
 
 /// As `AppendCertsFromPEM`: one certificate that parses is enough.
-pub fn pool(text: &[u8]) -> Result<Certificates, Cause> {
-    let mut cause = None;
-    let blocks = pem::blocks(text).filter(|block| block.label == CERTIFICATE && block.headers.is_empty());
-    let all: Vec<_> =
-        blocks.filter_map(|block| loadable(block.der, false).map_err(|why| cause = Some(why)).ok()).collect();
-    if all.is_empty() {
-        return Err(cause.unwrap_or_else(|| no_certificate(text)));
+pub fn pool(text: &[u8], budget: &Budget) -> Result<Certificates, Cause> {
+    pay_for_pass(text, budget)?;
+    let (mut all, mut cause) = (Vec::new(), None);
+    for block in pem::blocks(text).filter(|block| block.label == CERTIFICATE && block.headers.is_empty()) {
+        match certificate(block.der, budget).and_then(with_positive_serial) {
+            Ok(certificate) => all.push(certificate),
+            Err(TOO_MUCH) => return Err(TOO_MUCH),
+            Err(why) => cause = Some(why),
+        }
     }
-    Ok(Certificates { all, skipped: None })
+    if all.is_empty() {
+        return Err(cause.unwrap_or_else(|| explain(text, budget, damage::no_certificate)));
+    }
+    Ok(Certificates { all, skipped: None, damaged: None })
 }
 
 /// What the rules ask of a list of certificates. A trust anchor keeps no more than this, since each
@@ -76,141 +122,58 @@ impl Survey {
     }
 }
 
-/// A trust anchor: every block is a whole certificate. Text between blocks is a comment.
-pub fn anchor(text: &[u8], mut each: impl FnMut(&Certificate)) -> Result<(), Cause> {
+/// A trust anchor: every block is a whole certificate. Text between blocks is a comment. Old roots with a
+/// negative serial number are still in public bundles, so they pass here.
+pub fn anchor(text: &[u8], budget: &Budget, mut each: impl FnMut(&Certificate)) -> Result<(), Cause> {
+    pay_for_pass(text, budget)?;
     let mut end = 0;
     for block in pem::blocks(text) {
-        damage(text.get(end..block.span.start).unwrap_or_default()).map_or(Ok(()), Err)?;
+        if let Some(cause) = damage::broken_block(from(until(text, block.span.start), end)) {
+            return Err(cause);
+        }
         end = block.span.end;
-        if is_key(&block) {
+        if block.is_key() {
             return Err("holds a private key block; keep only CERTIFICATE blocks");
         } else if block.label != CERTIFICATE {
-            return Err(other_label(&block));
+            return Err(damage::other_label(&block));
         } else if !block.headers.is_empty() {
             return Err("a block has header lines, so Go skips it; remove them");
         }
-        each(&loadable(block.der, true)?);
+        each(&certificate(block.der, budget)?);
     }
     if end == 0 {
-        return Err(no_certificate(text));
+        return Err(explain(text, budget, damage::no_certificate));
     }
-    damage(from(text, end)).map_or(Ok(()), Err)
+    damage::broken_block(from(text, end)).map_or(Ok(()), Err)
 }
 
 /// As `tls.X509KeyPair`: the first key block, and where it lies.
 pub fn key(text: &[u8], budget: &Budget) -> Result<(PrivateKey, Range<usize>), Cause> {
-    let Some(block) = pem::blocks(text).find(is_key) else {
-        return Err(damage(text).unwrap_or_else(|| match pem::blocks(text).last() {
-            Some(block) if block.label == CERTIFICATE => {
-                "holds a certificate and no key; if the fields are swapped, swap them back"
-            }
-            Some(_) => "holds PEM blocks but no PRIVATE KEY; put the private key here",
-            None => not_pem(text),
-        }));
-    };
-    match PrivateKey::parse(&block.der) {
-        Some(key) if key.is_consistent(budget) => Ok((key, block.span)),
-        Some(_) => Err("the key's numbers do not fit together; it was damaged, so copy it again"),
-        None if block.label == b"ENCRYPTED PRIVATE KEY" || has(block.headers, b"ENCRYPTED") => {
-            Err("the key is encrypted, and Go cannot ask for a passphrase; decrypt it with `openssl pkey`")
-        }
-        None if block.label == b"OPENSSH PRIVATE KEY" => {
-            Err("the key is in OpenSSH format; convert it with `ssh-keygen -p -m PKCS8`")
-        }
-        None if has(&block.der, PRIME_FIELD) => Err(
-            "the key has explicit curve parameters, which Go refuses; convert it with `openssl ec -param_enc named_curve`",
-        ),
-        None => Err(
-            "is not a whole RSA, ECDSA (NIST curve) or Ed25519 key in PKCS#1, PKCS#8 or SEC1; export it again",
-        ),
+    pay_for_pass(text, budget)?;
+    let block =
+        pem::blocks(text).find(pem::Block::is_key).ok_or_else(|| explain(text, budget, damage::no_key))?;
+    spend(budget, PrivateKey::cost_of_parsing(&block.der))?;
+    let key = PrivateKey::parse(&block.der).ok_or_else(|| damage::bad_key(&block))?;
+    if !key.is_consistent(budget) {
+        return Err("the key's numbers do not fit together; it was damaged, so copy it again");
     }
+    Ok((key, block.span))
 }
 
-/// Old roots with a negative serial number are still in public bundles, so a trust anchor may hold one.
-fn loadable(der: Vec<u8>, is_in_anchor: bool) -> Result<Certificate, Cause> {
+fn certificate(der: Vec<u8>, budget: &Budget) -> Result<Certificate, Cause> {
     if der.len() > Certificate::LARGEST {
         return Err("a certificate is over 256 KiB, more than Go's TLS accepts; issue it with fewer names");
     }
+    spend(budget, Certificate::cost_of_parsing(&der))?;
     let certificate = Certificate::parse(der).ok_or(strict::MALFORMED)?;
+    spend(budget, strict::cost(&certificate))?;
     strict::check(&certificate)?;
-    if certificate.has_negative_serial && !is_in_anchor {
-        return Err("the certificate has a negative serial number, which Go refuses; issue it again");
-    }
     Ok(certificate)
 }
 
-fn no_certificate(text: &[u8]) -> Cause {
-    damage(text).unwrap_or_else(|| match pem::blocks(text).last() {
-        Some(block) if is_key(&block) => {
-            "holds a private key and no certificate; if the fields are swapped, swap them back"
-        }
-        Some(block) => other_label(&block),
-        None => not_pem(text),
-    })
-}
-
-fn other_label(block: &Block) -> Cause {
-    match block.label {
-        b"TRUSTED CERTIFICATE" => {
-            "is OpenSSL's TRUSTED CERTIFICATE, which Go skips; convert it with `openssl x509`"
-        }
-        b"CERTIFICATE REQUEST" | b"NEW CERTIFICATE REQUEST" => {
-            "holds a signing request; put the issued certificate here"
-        }
-        b"PKCS7" => "holds a PKCS#7 bundle; convert it with `openssl pkcs7 -print_certs`",
-        _ => "holds a block that is not a plain CERTIFICATE; keep only certificates here",
+fn with_positive_serial(certificate: Certificate) -> Result<Certificate, Cause> {
+    if certificate.has_negative_serial {
+        return Err("the certificate has a negative serial number, which Go refuses; issue it again");
     }
-}
-
-/// Why Go passes over the first armour in the text that is not a whole block.
-fn damage(text: &[u8]) -> Option<Cause> {
-    let mut end = 0;
-    let gaps = pem::blocks(text).map(|block| std::mem::replace(&mut end, block.span.end)..block.span.start);
-    let damaged = gaps.filter_map(|gap| text.get(gap)).find(|gap| pem::has_armour(gap));
-    let text = damaged.or_else(|| Some(from(text, end)).filter(|rest| pem::has_armour(rest)))?;
-    let Some(begin) = memmem::find(text, b"-----BEGIN ") else {
-        return Some("a BEGIN line is missing or mangled; it needs five dashes on each side");
-    };
-    let (before, block) = (until(text, begin), from(text, begin + 5));
-    let before = before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-    let after_label = from(block, memmem::find(block, b"-----").map_or(block.len(), |at| at + 5));
-    let rest_of_line = after_label.split(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
-    Some(if rest_of_line.starts_with(b"\\n") || rest_of_line.starts_with(b"\\r") {
-        "has literal \\n escapes (a backslash and an n) for line ends; write real line ends"
-    } else if before.ends_with(b"\xef\xbb\xbf") {
-        "has a byte-order mark (BOM) before BEGIN; save it as UTF-8 without one"
-    } else if rest_of_line.len() > 8 {
-        "has lost its line ends; put BEGIN, the body and END on lines of their own, each with a newline"
-    } else if !before.is_empty() && before.trim_ascii().is_empty() {
-        "is indented; BEGIN and END must start their lines"
-    } else if !before.is_empty() || !rest_of_line.is_empty() {
-        "has stray characters on its BEGIN line; remove quotes or extra dashes"
-    } else if has(block, b"-----\r\r") || block.ends_with(b"-----\r") {
-        "has stray carriage returns; convert its line ends to LF"
-    } else if has(block, b"----------BEGIN ") || has(block, b"----- -----BEGIN ") {
-        "has blocks glued together; put a line end (newline) after each END line"
-    } else if has(block, b" -----END ") || has(block, b"\t-----END ") {
-        "is indented, or has lost a line end; BEGIN and END must start their lines"
-    } else if !has(block, b"\n-----END ") {
-        "a block is cut short, with no END line of its own; copy it whole"
-    } else {
-        "a block has bad base64 or an END line that does not match; copy it again"
-    })
-}
-
-fn not_pem(text: &[u8]) -> Cause {
-    let is_der = |bytes: &[u8]| der::Der(bytes).take(der::SEQUENCE).is_some_and(|value| value.len() > 32);
-    match encoding::base64(text, b" \t\r\n") {
-        Some(inner) if pem::has_armour(&inner) => "is base64 applied twice; encode the PEM text only once",
-        Some(inner) if is_der(&inner) => {
-            "is a base64 body with its PEM armour missing; add the BEGIN and END lines"
-        }
-        _ if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") => {
-            "is UTF-16 with a byte-order mark (BOM); save it as UTF-8 without one"
-        }
-        _ if is_der(text) && !text.is_ascii() => {
-            "is binary DER; convert it to PEM with `openssl x509` or `openssl pkey`"
-        }
-        _ => "is not PEM, as it has no BEGIN line; put PEM text here, or leave the field empty",
-    }
+    Ok(certificate)
 }

@@ -4,6 +4,7 @@ mod alt_name;
 mod budget;
 mod certificate;
 mod chain;
+mod damage;
 mod der;
 pub mod encoding;
 mod extension;
@@ -20,7 +21,7 @@ mod signature;
 mod strict;
 
 pub use budget::{Budget, Work};
-pub use certificate::{Certificate, Summary};
+pub use certificate::Certificate;
 pub use chain::{CLOCK_SKEW, Chain, Flaw, Obstacle, Verifier};
 pub use key::PrivateKey;
 pub use public_key::{Curve, KeyId, Pin, PublicKey};

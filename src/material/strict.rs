@@ -1,15 +1,25 @@
 //! The checks in which Go's `x509.ParseCertificate` is stricter than `x509-parser`.
 
 use super::alt_name::{self, AltName};
+use super::budget::cost;
 use super::certificate::Extension;
 use super::der::{self, BIT_STRING, BOOLEAN, Der, INTEGER, OCTET_STRING, SEQUENCE};
 use super::extension::{self, list};
-use super::{Cause, Certificate, name};
+use super::{Cause, Certificate, PublicKey, name};
 
 pub const MALFORMED: Cause = "a CERTIFICATE block is not a whole, valid certificate; export it again";
 const BAD_NAME: Cause = "a CERTIFICATE block is not a whole, valid certificate, as Go cannot read its subject or issuer; issue it again";
 
 const URI: u8 = 0x86;
+/// The instructions that it takes to see that a point is on its curve.
+const CHECK_POINT: usize = 50_000;
+
+/// An upper estimate of the instructions that `check` takes beyond those of parsing.
+pub fn cost(certificate: &Certificate) -> usize {
+    let names = [extension::ALT_NAMES, extension::NAME_CONSTRAINTS].map(|oid| certificate.extension(oid));
+    let point = if matches!(certificate.public_key(), PublicKey::Ec(..)) { CHECK_POINT } else { 0 };
+    point + 2 * cost::WALK * names.iter().flatten().map(|value| value.len()).sum::<usize>()
+}
 
 /// Why Go would refuse the certificate. The sign of its serial number is left to the caller.
 pub fn check(certificate: &Certificate) -> Result<(), Cause> {

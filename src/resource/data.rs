@@ -1,19 +1,17 @@
 //! A Secret's or a ConfigMap's data, decoded once and inspected on demand.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::field_path::FieldPath;
 use super::json::{Fault, Pairs, Str};
-use crate::material::load::{self, Cause, Certificates, Survey};
-use crate::material::scan::{Contents, scan};
-use crate::material::{Budget, Certificate, PrivateKey, Sensitive, Summary, Verifier, Work, encoding};
+use crate::material::load::{self, Certificates, Survey};
+use crate::material::scan::{Contents, FoundCertificate, scan};
+use crate::material::{Budget, Cause, Certificate, PrivateKey, Sensitive, Verifier, encoding};
 
 /// `NAME.crt` and `NAME.key` fields beyond this many are searched for keys but not loaded.
 const MOST_SLOTS: usize = 1024;
-/// Ten times the lines of PEM that fit into a Secret.
-const MOST_LINES: usize = 160_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
@@ -42,6 +40,17 @@ pub struct Field<'a> {
     pub section: Section,
     pub value: Sensitive,
     loaded: OnceCell<Box<Loaded>>,
+}
+
+impl Field<'_> {
+    /// It is called `NAME.crt` or `NAME.key`.
+    pub fn is_in_slot(&self) -> bool {
+        self.slot_name().is_some()
+    }
+
+    fn slot_name(&self) -> Option<&str> {
+        self.name.strip_suffix(".crt").or(self.name.strip_suffix(".key"))
+    }
 }
 
 impl From<&Field<'_>> for FieldPath {
@@ -79,6 +88,10 @@ pub struct Data<'a> {
     pub verifier: Verifier<'a>,
     contents: OnceCell<Contents>,
     annotation_contents: OnceCell<Contents>,
+    /// The positions of each slot's certificate and key.
+    slots: OnceCell<Vec<[Option<usize>; 2]>>,
+    /// The positions of a key's field and of its certificate in `contents`.
+    pairs: OnceCell<Vec<(usize, usize)>>,
 }
 
 impl<'a> Data<'a> {
@@ -113,6 +126,8 @@ impl<'a> Data<'a> {
             verifier: Verifier::new(budget),
             contents: OnceCell::new(),
             annotation_contents: OnceCell::new(),
+            slots: OnceCell::new(),
+            pairs: OnceCell::new(),
         }
     }
 
@@ -156,38 +171,47 @@ impl<'a> Data<'a> {
         self.position(name).is_some_and(|at| self.contents().keys.iter().any(|key| key.value == at))
     }
 
-    /// Each certificate anywhere in the data whose key is there too, with the key's field.
-    pub fn certificates_with_key(&self, wanted: fn(&Summary) -> bool) -> Vec<(&Field<'a>, &Summary)> {
+    /// Each certificate anywhere in the data whose key is there too, with the key's first field.
+    pub fn pairs(&self) -> impl Iterator<Item = (&Field<'a>, &FoundCertificate)> {
         let Contents { keys, certificates, .. } = self.contents();
-        if !certificates.iter().any(wanted) {
-            return Vec::new();
-        }
-        let identified =
-            keys.iter().rev().filter_map(|key| Some((key.parsed.as_ref()?.id(self.budget)?, key.value)));
-        let fields: HashMap<_, _> = identified.collect();
-        let wanted = certificates.iter().filter(|found| wanted(found));
-        wanted.filter_map(|found| Some((self.fields.get(*fields.get(&found.key?)?)?, found))).collect()
+        let pair = || {
+            if certificates.is_empty() {
+                return Vec::new();
+            }
+            let mut fields = BTreeMap::new();
+            for key in keys {
+                if let Some(id) = key.parsed.as_ref().and_then(|parsed| parsed.id(self.budget)) {
+                    fields.entry(id).or_insert(key.value);
+                }
+            }
+            let field = |found: &FoundCertificate| fields.get(&found.certificate.public_key().id()?).copied();
+            certificates.iter().enumerate().filter_map(|(at, found)| Some((field(found)?, at))).collect()
+        };
+        let positions = self.pairs.get_or_init(pair).iter();
+        positions.filter_map(|(field, at)| Some((self.fields.get(*field)?, certificates.get(*at)?)))
     }
 
     /// A field that holds a CA's key: `ca.key`, or the key of a certificate that passes `is_ca`.
-    pub fn ca_key(&self, is_ca: fn(&Summary) -> bool) -> Option<&Field<'a>> {
+    pub fn ca_key(&self, is_ca: fn(&Certificate) -> bool) -> Option<&Field<'a>> {
         let named = self.field("ca.key").filter(|_| self.holds_key_in("ca.key"));
-        named.or_else(|| self.certificates_with_key(is_ca).first().map(|(field, _)| *field))
+        named.or_else(|| self.pairs().find(|(_, found)| is_ca(&found.certificate)).map(|(field, _)| field))
     }
 
     pub fn slots(&self) -> Vec<Slot<'_>> {
-        let names = self
-            .fields
-            .iter()
-            .filter_map(|field| field.name.strip_suffix(".crt").or(field.name.strip_suffix(".key")));
-        let mut names: Vec<_> = names.take(2 * MOST_SLOTS).chain(["ca", "tls"]).collect();
-        names.sort_unstable();
-        names.dedup();
-        let slots = names.into_iter().map(|name| {
-            let field = |suffix| self.field(&[name, suffix].concat());
-            Slot { name, certificate: field(".crt"), key: field(".key") }
-        });
-        slots.filter(|slot| slot.certificate.or(slot.key).is_some()).collect()
+        let find = || {
+            let names = self.fields.iter().filter_map(Field::slot_name).take(2 * MOST_SLOTS);
+            let mut names: Vec<_> = names.chain(["ca", "tls"]).collect();
+            names.sort_unstable();
+            names.dedup();
+            let positions =
+                |name: &str| [".crt", ".key"].map(|suffix| self.position(&[name, suffix].concat()));
+            names.into_iter().map(positions).collect()
+        };
+        let slot = |positions: &[Option<usize>; 2]| {
+            let [certificate, key] = positions.map(|at| self.fields.get(at?));
+            Some(Slot { name: certificate.or(key)?.slot_name()?, certificate, key })
+        };
+        self.slots.get_or_init(find).iter().filter_map(slot).collect()
     }
 
     /// `None` for an empty field, which is a placeholder.
@@ -195,16 +219,10 @@ impl<'a> Data<'a> {
         &self,
         field: &'f Field,
         cell: fn(&Loaded) -> &OnceCell<Result<T, Cause>>,
-        load: impl Fn(&[u8]) -> Result<T, Cause>,
+        load: impl Fn(&[u8], &Budget) -> Result<T, Cause>,
     ) -> Option<Result<&'f T, Cause>> {
         let text = Some(field.value.reveal()).filter(|text| !text.is_empty())?;
-        let loaded = cell(field.loaded.get_or_init(Box::default)).get_or_init(|| {
-            let lines = memchr::memchr_iter(b'\n', text).count();
-            match lines <= MOST_LINES && self.budget.spend(Work::PemLines, lines) {
-                true => load(text),
-                false => Err("has far more lines than PEM of this size would; put only PEM blocks here"),
-            }
-        });
+        let loaded = cell(field.loaded.get_or_init(Box::default)).get_or_init(|| load(text, self.budget));
         Some(loaded.as_ref().map_err(|cause| *cause))
     }
 
@@ -221,9 +239,9 @@ impl<'a> Data<'a> {
 
     /// The field read as a trust anchor.
     pub fn anchor<'f>(&self, field: &'f Field) -> Option<Result<&'f Survey, Cause>> {
-        let survey = |text: &[u8]| {
+        let survey = |text: &[u8], budget: &Budget| {
             let mut survey = Survey::default();
-            load::anchor(text, |certificate| survey.add(certificate)).map(|()| survey)
+            load::anchor(text, budget, |certificate| survey.add(certificate)).map(|()| survey)
         };
         self.load(field, |loaded| &loaded.anchor, survey)
     }
@@ -234,7 +252,7 @@ impl<'a> Data<'a> {
     }
 
     pub fn key<'f>(&self, field: &'f Field) -> Option<Result<&'f PrivateKey, Cause>> {
-        self.load(field, |loaded| &loaded.key, |text| load::key(text, self.budget).map(|(key, _)| key))
+        self.load(field, |loaded| &loaded.key, |text, budget| load::key(text, budget).map(|(key, _)| key))
     }
 }
 

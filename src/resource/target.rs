@@ -50,7 +50,7 @@ impl MatchTarget<'_> {
         let key = |is_ca| Some(if is_ca { Material::CaKey } else { Material::PrivateKey });
         match self.body {
             Body::Data(data) if !data.contents().keys.is_empty() => {
-                key(is_listed_ca || data.ca_key(|found| found.is_ca).is_some())
+                key(is_listed_ca || data.ca_key(|certificate| certificate.is_ca()).is_some())
             }
             Body::Data(data) if !data.annotation_contents(self.annotations).keys.is_empty() => key(false),
             Body::Data(data) => (!data.contents().certificates.is_empty()).then_some(Material::Certificates),

@@ -121,7 +121,6 @@ pub fn material(case: &Case) -> Option<Material> {
 
 /// An annotation may hold a certificate from before the last renewal, so only the data counts.
 pub fn expiry(data: &Data) -> Option<i64> {
-    let first_own =
-        data.certificates_with_key(|_| true).iter().map(|(_, certificate)| certificate.not_after).min();
-    first_own.or_else(|| data.contents().certificates.iter().map(|certificate| certificate.not_after).max())
+    let first_own = data.pairs().map(|(_, found)| found.certificate.not_after).min();
+    first_own.or_else(|| data.contents().certificates.iter().map(|found| found.certificate.not_after).max())
 }

@@ -93,12 +93,9 @@ fn gains_key_in_annotation(old: &Resource, new: &Resource) -> bool {
         |at: usize| after.get(at).filter(|(name, value)| old.meta.annotations.get(name) != Some(value));
     let gains = |keys: &[FoundKey]| {
         let Some((name, _)) = keys.first().and_then(|key| changed(key.value)) else { return false };
-        // A PEM key is found twice, by its armour and by its body. Any other unparsed form may be new.
-        let mut parsed = keys.iter().filter_map(|key| key.parsed.as_ref());
-        let unparsed = keys.iter().filter(|key| key.parsed.is_none());
-        unparsed.clone().any(|key| key.form != "PEM")
-            || unparsed.count() > parsed.clone().count()
-            || parsed.any(|key| !known.contains(&(*name, key.fingerprint())))
+        // A key that is not parsed may be new.
+        keys.iter()
+            .any(|key| key.parsed.as_ref().is_none_or(|key| !known.contains(&(*name, key.fingerprint()))))
     };
     found.unopened.iter().any(|(at, _)| changed(*at).is_some())
         || found.keys.chunk_by(|a, b| a.value == b.value).any(gains)

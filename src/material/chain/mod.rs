@@ -15,7 +15,7 @@ use super::{Budget, Certificate, Signed, Work, signature};
 /// Go gives up after this many signatures.
 const MOST_LINKS: usize = 100;
 
-/// The best that was found, with the better first.
+/// The best path that was found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Chain {
     Reaches,
@@ -63,10 +63,10 @@ impl<'a> Verifier<'a> {
     pub fn chain(
         &self,
         leaf: &Certificate,
-        intermediates: &[Certificate],
+        intermediates: &[&Certificate],
         anchors: &[&Certificate],
     ) -> Chain {
-        let intermediates = intermediates.iter().filter(|certificate| certificate.is_ca()).collect();
+        let intermediates = intermediates.iter().copied().filter(|certificate| certificate.is_ca()).collect();
         Search { verifier: self, intermediates, anchors, now: None, links: 0, best: Chain::Broken }.run(leaf)
     }
 
@@ -75,11 +75,11 @@ impl<'a> Verifier<'a> {
     pub fn validate(
         &self,
         leaf: &Certificate,
-        intermediates: &[Certificate],
+        intermediates: &[&Certificate],
         anchors: &[&Certificate],
         now: i64,
     ) -> Chain {
-        let intermediates = intermediates.iter().collect();
+        let intermediates = intermediates.to_vec();
         Search { verifier: self, intermediates, anchors, now: Some(now), links: 0, best: Chain::Broken }
             .run(leaf)
     }

@@ -3,11 +3,11 @@
 use wide::u8x16;
 
 use super::form::{self, Form};
-use super::{Layer, Obstacle, Scanned, Scanner, openssh};
+use super::{FoundCertificate, Layer, Obstacle, Scanned, Scanner, openssh};
 use crate::material::budget::cost;
 use crate::material::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
 use crate::material::lanes::{self, is, within};
-use crate::material::{Certificate, PrivateKey, Summary, from, until};
+use crate::material::{Certificate, PrivateKey, from, until};
 
 /// PKCS#12 bag types end in 1 for a key, 2 for an encrypted key, and 5 for a symmetric secret.
 const BAG: &[u8] = b"\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x0c\x0a\x01";
@@ -91,7 +91,7 @@ impl Scanner<'_> {
             _ => {}
         }
         if let Some(form) = key_form(length, Der(body)) {
-            self.spend(cost::BYTE_KEPT * whole.unwrap_or(0))?;
+            self.spend(whole.map_or(0, |whole| PrivateKey::cost_of_parsing(until(bytes, whole))))?;
             self.key(form, PrivateKey::parse(bytes))?;
             // PKCS#8 wraps the key once more, and that is not a second key.
             let mut inner = Der(body);
@@ -102,9 +102,9 @@ impl Scanner<'_> {
             }
         } else if let Some(whole) = whole.filter(|_| is_signed(Der(body))) {
             let der = until(bytes, whole);
-            self.spend(Certificate::cost_of_parsing(der))?;
+            self.spend(Certificate::cost_of_parsing(der).saturating_add(cost::BYTE_KEPT * whole))?;
             if let Some(certificate) = Certificate::parse(der.to_vec()) {
-                self.found.certificates.push(Summary::of(self.value, certificate));
+                self.found.certificates.push(FoundCertificate { value: self.value, certificate });
             }
         }
         Ok(1)

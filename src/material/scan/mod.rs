@@ -16,7 +16,7 @@ use std::borrow::Cow;
 
 use self::form::Form;
 use super::budget::cost;
-use super::{Budget, PrivateKey, Summary, Work, from, lanes, until};
+use super::{Budget, Certificate, PrivateKey, Work, from, lanes, until};
 
 /// Bytes that the open layers may hold at once.
 const MOST_HELD: usize = 30 << 20;
@@ -59,11 +59,17 @@ impl FoundKey {
     }
 }
 
+pub struct FoundCertificate {
+    /// The number that the caller gave the value.
+    pub value: usize,
+    pub certificate: Certificate,
+}
+
 /// What a scan found, in the order of the values.
 #[derive(Default)]
 pub struct Contents {
     pub keys: Vec<FoundKey>,
-    pub certificates: Vec<Summary>,
+    pub certificates: Vec<FoundCertificate>,
     pub unopened: Vec<(usize, Obstacle)>,
 }
 
@@ -153,7 +159,7 @@ impl Scanner<'_> {
         // The wrapper is what a person sees, but an unparsed body's own form says more.
         let form = if is_wrapped && parsed.is_some() { self.tally.last_wrapper } else { form };
         self.found.keys.push(FoundKey { value: self.value, form, parsed });
-        self.spend(cost::PARSE + cost::BYTE_KEPT * size_of::<FoundKey>())
+        self.spend(cost::LAYER + cost::BYTE_KEPT * size_of::<FoundKey>())
     }
 
     /// Lists a wrapper whose body was not found.

@@ -41,7 +41,7 @@ fn check_secret(case: &Case, data: &Data, out: &mut Findings) {
     let listed_key = || {
         data.fields.get(data.contents().keys.first().filter(|_| case.role() == Some(EntryRole::Ca))?.value)
     };
-    let Some(field) = data.ca_key(|found| found.is_ca).or_else(listed_key) else { return };
+    let Some(field) = data.ca_key(|certificate| certificate.is_ca()).or_else(listed_key) else { return };
     for opt_in in copies::opt_ins(case) {
         RULE.report(out, copies::opt_in_field(case, opt_in), REPLICATES);
     }

@@ -51,8 +51,9 @@ fn holds_only_client_keys(data: &Data, kubeconfig: &[u8]) -> bool {
     let rest = scan_one(&rest, data.budget);
     let is_client_key = |key: &PrivateKey| {
         let id = key.id(data.budget);
-        let own = data.contents().certificates.iter().filter(|found| id.is_some() && found.key == id);
-        own.map(|found| found.claims_ca).max() == Some(false)
+        let certificates = data.contents().certificates.iter().map(|found| &found.certificate);
+        let own = certificates.filter(|certificate| id.is_some() && certificate.public_key().id() == id);
+        own.map(|certificate| certificate.claims_ca).max() == Some(false)
     };
     rest.keys.is_empty() && rest.unopened.is_empty() && keys.iter().all(is_client_key)
 }

@@ -1,8 +1,9 @@
 //! The rule `unchecked`.
 
 use crate::rules::prelude::*;
+use crate::rules::tls::fields::{self, Pair};
 
-pub static RULE: Rule = Rule::new("unchecked", DOCS);
+pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("unchecked", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A term of the contract could not be tested.",
@@ -21,3 +22,22 @@ metadata: {name: db-tls, namespace: shop}
 stringData: {ca-cert.pem: hello}",
     ),
 };
+
+/// `wrong-signer` and `broken-chain` report the signatures that they could not verify.
+fn check(case: &Case, data: &Data, out: &mut Findings) {
+    let Some(field) = data.fields.iter().find(|field| !field.value.is_empty()) else { return };
+    // A field that was loaded is either judged or reported by `invalid-pem`.
+    let was_loaded = |pair: &Pair| pair.chain.is_some() || pair.key.is_some();
+    if !fields::is_ca_or_leaf(case) || fields::pairs(case, data).iter().any(was_loaded) {
+        return;
+    }
+    let contents = data.contents();
+    if contents.certificates.is_empty() && contents.keys.is_empty() {
+        let role = if case.role() == Some(EntryRole::Ca) { "a CA" } else { "a leaf" };
+        let message = format_args!(
+            "the Secret is listed as {role}, but no field holds a certificate or a key, so its terms are untested; \
+            store PEM, or list it as credentials"
+        );
+        RULE.report(out, field, message);
+    }
+}

@@ -1,6 +1,6 @@
 //! The rule `key-mismatch`.
 
-use super::fields;
+use super::fields::{self, Pair};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
@@ -22,7 +22,9 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <CA key>}",
 };
 
 fn check(case: &Case, data: &Data, out: &mut Findings) {
-    for pair in fields::pairs(case, data) {
+    let pairs = fields::pairs(case, data);
+    check_by_content(case, data, &pairs, out);
+    for pair in pairs {
         let (Some((field, Ok(chain))), Some((key_field, Ok(key)))) = (pair.chain, pair.key) else { continue };
         let message = match fields::owner(chain, key, data) {
             Some(0) => continue,
@@ -36,5 +38,33 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             ),
         };
         RULE.report(out, key_field, message);
+    }
+}
+
+/// Without names to go by, a mismatch is certain only if the Secret's one key fits none of its certificates.
+fn check_by_content(case: &Case, data: &Data, pairs: &[Pair], out: &mut Findings) {
+    let mut keys = pairs.iter().filter(|pair| pair.key.is_some());
+    let (Some(Pair { chain: None, key: Some((key_field, Ok(key))) }), None) = (keys.next(), keys.next())
+    else {
+        return;
+    };
+    if !fields::is_ca_or_leaf(case) || pairs.iter().any(Pair::is_invalid) {
+        return;
+    }
+    let own = case.certificates_under_terms(data);
+    let Some(own) = own.first().filter(|own| !own.field.is_in_slot() || !key_field.is_in_slot()) else {
+        return;
+    };
+    let contents = data.contents();
+    let fits_none = contents
+        .certificates
+        .iter()
+        .all(|found| key.belongs_to(&found.certificate, data.budget) == Some(false));
+    if fits_none && contents.keys.len() == 1 && contents.unopened.is_empty() {
+        let message = format_args!(
+            "does not belong to the certificate in {}; write the two from the same issuance",
+            own.field
+        );
+        RULE.report(out, *key_field, message);
     }
 }

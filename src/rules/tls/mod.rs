@@ -2,7 +2,7 @@
 
 pub mod broken_chain;
 pub mod expired;
-mod fields;
+pub(super) mod fields;
 pub mod invalid_pem;
 pub mod key_mismatch;
 pub mod not_yet_valid;

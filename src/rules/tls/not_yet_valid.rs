@@ -2,6 +2,7 @@
 
 use super::fields;
 use crate::contract::schema::Date;
+use crate::material::CLOCK_SKEW;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("not-yet-valid", DOCS) };
@@ -20,8 +21,6 @@ type: kubernetes.io/tls
 stringData: {tls.crt: <future certificate>, tls.key: <leaf key>}",
     ),
 };
-
-pub(super) const CLOCK_SKEW: i64 = 5 * 60;
 
 fn check(case: &Case, data: &Data, out: &mut Findings) {
     for own in fields::own_certificates(case, data) {

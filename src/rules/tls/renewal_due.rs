@@ -1,7 +1,7 @@
 //! The rule `renewal-due`.
 
-use super::not_yet_valid::CLOCK_SKEW;
 use crate::contract::schema::Date;
+use crate::material::CLOCK_SKEW;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("renewal-due", DOCS) };

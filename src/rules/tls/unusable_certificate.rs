@@ -1,8 +1,11 @@
 //! The rule `unusable-certificate`.
 
+use super::fields;
+use crate::contract::schema::Usage;
+use crate::resource::{OwnCertificate, TLS};
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule::new("unusable-certificate", DOCS);
+pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("unusable-certificate", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "Go loads the Secret, but common clients cannot use it.",
@@ -20,3 +23,64 @@ type: kubernetes.io/tls
 stringData: {tls.crt: <leaf certificate>, tls.key: \"\"}",
     ),
 };
+
+/// The last number of the extended key usage.
+const SERVER_AUTH: u8 = 1;
+
+fn check(case: &Case, data: &Data, out: &mut Findings) {
+    // Such a Secret need not be for TLS at all.
+    if case.role() == Some(EntryRole::Credentials) {
+        return;
+    }
+    for pair in fields::pairs(case, data) {
+        if let Some((field, Ok(chain))) = pair.chain
+            && let Some(cause) = chain.damaged
+        {
+            RULE.report(
+                out,
+                field,
+                format_args!("is damaged after the leaf, so clients may find no path: {cause}"),
+            );
+        }
+        match (pair.chain, pair.key) {
+            (Some((field, Ok(_))), None) if &*field.name == "tls.crt" && !is_external_ca(case) => {
+                check_filled(case, data, "tls.key", "tls.crt", out)
+            }
+            (None, Some((field, Ok(_)))) if &*field.name == "tls.key" => {
+                check_filled(case, data, "tls.crt", "tls.key", out)
+            }
+            _ => {}
+        }
+    }
+    for own in fields::own_certificates(case, data).iter().filter(|own| !own.is_temporary()) {
+        if own.certificate.has_empty_issuer() {
+            let message = "has an empty issuer name, which Java and others refuse; give the CA a subject, such as a commonName";
+            RULE.report(out, own.field, message);
+        }
+        if is_server(case, own) && !own.certificate.has_alt_names() {
+            let message = "is for `server auth` but has no subject alternative name (SAN), and clients ignore the \
+                common name; issue it with its DNS names";
+            RULE.report(out, own.field, message);
+        }
+    }
+}
+
+/// A listed CA may keep its key elsewhere, unless its type promises one.
+fn is_external_ca(case: &Case) -> bool {
+    case.role() == Some(EntryRole::Ca) && case.resource.secret_type() != Some(TLS)
+}
+
+fn check_filled(case: &Case, data: &Data, empty: &str, filled: &str, out: &mut Findings) {
+    if data.field(empty).is_some() || case.resource.secret_type() == Some(TLS) {
+        let message =
+            format_args!("is empty while {filled} is filled, so no server can use the pair; fill both");
+        RULE.report(out, data.path(empty), message);
+    }
+}
+
+/// Many issuers put both usages into every certificate, so an entry that asks only for a client is believed.
+fn is_server(case: &Case, own: &OwnCertificate) -> bool {
+    let usages = case.entry().and_then(|entry| entry.usages.as_deref()).unwrap_or_default();
+    let is_listed_as_client = !usages.is_empty() && !usages.contains(&Usage::ServerAuth);
+    !is_listed_as_client && !own.certificate.is_ca() && own.certificate.names_purpose(SERVER_AUTH)
+}

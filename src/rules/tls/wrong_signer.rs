@@ -4,7 +4,7 @@ use super::broken_chain;
 use crate::material::{Certificate, Chain};
 use crate::resource::{Freshness, Lookup, Miss, OwnCertificate, Reading, Resource};
 use crate::rules::case::confirmed;
-use crate::rules::core::lookup_failed;
+use crate::rules::core::{lookup_failed, unchecked};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -44,11 +44,8 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
     }
     let own = case.certificates_under_terms(data);
     let old = case.old().and_then(Resource::data).filter(|_| !case.recheck_signer);
-    let is_unchanged = |own: &OwnCertificate| {
-        let before = old.and_then(|old| old.loaded(old.field(&own.field.name), Reading::Chain).first());
-        before.is_some_and(|before| before.der() == own.certificate.der())
-    };
-    let mut unchecked = Vec::new();
+    let is_unchanged = |own: &OwnCertificate| old.is_some_and(|old| was_stored(old, own));
+    let mut leaves = Vec::new();
     for own in own.iter().filter(|own| !is_unchanged(own)) {
         let issuer = own.certificate.issuer_name();
         match entry.issuer_names.as_ref().filter(|names| !names.admits(&issuer)) {
@@ -61,10 +58,10 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
                 );
                 RULE.report(out, own.field, message);
             }
-            None => unchecked.push(own),
+            None => leaves.push(own),
         }
     }
-    let Some(first) = unchecked.first().filter(|_| !signers.is_empty()) else { return };
+    let Some(first) = leaves.first().filter(|_| !signers.is_empty()) else { return };
     let names = if entry.scope.names.is_given() { &entry.scope.names } else { &matched.engine.scope.names };
     let sources = entry
         .signer_config_map
@@ -78,7 +75,7 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
     let name = Quoted(name);
     match confirmed(
         |answer| matches!(answer, Ok(None) | Err(Miss::Unknown)),
-        |freshness| stray(case, data, &sources, &unchecked, freshness),
+        |freshness| stray(case, data, &sources, &leaves, freshness),
     ) {
         Ok(None) | Err(Miss::Unknown) => {}
         Ok(Some((own, Chain::OutOfChecks))) => {
@@ -90,6 +87,11 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
                 ),
             );
         }
+        Ok(Some((own, Chain::Unverifiable(_)))) => unchecked::RULE.report(
+            out,
+            own.field,
+            format_args!("has a signature whose algorithm is not verified, so it may not come from {name}; have it signed with SHA-256"),
+        ),
         Ok(Some((own, _))) => RULE.report(
             out,
             own.field,
@@ -106,6 +108,12 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         }
         Err(Miss::Failed) => lookup_failed::report(out, first.field, "the CA that signs it"),
     }
+}
+
+fn was_stored(old: &Data, own: &OwnCertificate) -> bool {
+    let Some(field) = old.field(&own.field.name) else { return false };
+    let first = || old.loaded(Some(field), Reading::Chain).first();
+    field.value == own.field.value || first().is_some_and(|first| first.der() == own.certificate.der())
 }
 
 /// A leaf that the CA did not sign. A source that vouches for every leaf ends the search.
@@ -128,7 +136,7 @@ fn stray<'o>(
                 .ok_or(Miss::NotFound)?;
             let chains = leaves
                 .iter()
-                .map(|own| (*own, data.verifier.chain(own.certificate, own.intermediates, &authorities)));
+                .map(|own| (*own, data.verifier.chain(own.certificate, &own.intermediates(), &authorities)));
             // A wrong signer is reported before a lack of checks.
             Ok(chains
                 .filter(|(_, chain)| *chain != Chain::Reaches)
@@ -156,8 +164,9 @@ fn authorities<'a>(kind: Kind, data: &'a Data) -> Vec<&'a Certificate> {
     }
     let own = data.own_certificates(true);
     // While a CA rotates, its ca.crt holds the old and the new certificate.
-    let rotating =
-        |own: &OwnCertificate<'a>| if &*own.field.name == "ca.crt" { own.intermediates } else { &[] };
+    let rotating = |own: &OwnCertificate<'a>| {
+        if &*own.field.name == "ca.crt" { own.intermediates() } else { Vec::new() }
+    };
     own.iter()
         .filter(|own| !own.is_temporary())
         .flat_map(|own| std::iter::once(own.certificate).chain(rotating(own)))
