@@ -60,6 +60,10 @@ pub fn oid(dotted: &str) -> Vec<u8> {
     der(6, &[p256::pkcs8::ObjectIdentifier::new_unwrap(dotted).as_bytes()])
 }
 
+pub fn extension(id: &str, is_critical: bool, value: &[u8]) -> Vec<u8> {
+    sequence(&[&oid(id), if is_critical { &[1, 1, 0xff] } else { &[] }, &der(4, &[value])])
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Rsa(usize),
@@ -79,6 +83,8 @@ pub enum Hash {
     Pss(u8),
     /// Only named: the signature is not a real one.
     Md5,
+    /// Only named too. Go does not know it.
+    Sha224,
 }
 
 #[derive(Clone)]
@@ -138,6 +144,7 @@ impl Key {
     fn algorithm(&self, hash: Hash) -> Vec<u8> {
         let (rsa, ecdsa) = match hash {
             Hash::Md5 => (4, ""),
+            Hash::Sha224 => (14, "3.1"),
             Hash::Sha1 => (5, "1"),
             Hash::Sha256 => (11, "3.2"),
             Hash::Sha384 => (12, "3.3"),
@@ -160,7 +167,7 @@ impl Key {
     fn sign(&self, hash: Hash, message: &[u8]) -> Vec<u8> {
         use rsa::Pkcs1v15Sign as Padding;
         let (digest, padding) = match hash {
-            Hash::Md5 => return vec![0; 256],
+            Hash::Md5 | Hash::Sha224 => return vec![0; 256],
             Hash::Sha1 => (sha1::Sha1::digest(message).to_vec(), Padding::new::<sha1::Sha1>()),
             Hash::Sha256 | Hash::Pss(_) => (Sha256::digest(message).to_vec(), Padding::new::<Sha256>()),
             Hash::Sha384 => (Sha384::digest(message).to_vec(), Padding::new::<Sha384>()),
@@ -193,6 +200,7 @@ impl Key {
 
 #[derive(Clone)]
 pub struct Spec<'a> {
+    /// The common name. The empty one gives an empty subject.
     pub name: &'a str,
     /// Another seed gives another key under the same name.
     pub seed: u64,
@@ -204,6 +212,8 @@ pub struct Spec<'a> {
     pub usages: &'a [u8],
     pub version_1: bool,
     pub serial: u8,
+    /// Made by `extension`. Each replaces the usual one of its kind.
+    pub extensions: &'a [Vec<u8>],
 }
 
 pub struct Identity {
@@ -248,6 +258,7 @@ impl<'a> Spec<'a> {
             usages: &[SERVER, CLIENT],
             version_1: false,
             serial: 7,
+            extensions: &[],
         }
     }
 
@@ -267,26 +278,36 @@ impl<'a> Spec<'a> {
         self.issue(Some(issuer))
     }
 
+    fn all_extensions(&self) -> Vec<u8> {
+        let mut all = self.extensions.concat();
+        let mut add_usual = |id: &str, items: &[u8]| {
+            let identifier = oid(id);
+            if !all.windows(identifier.len()).any(|window| window == identifier) {
+                all.extend(extension(id, false, &sequence(&[items])));
+            }
+        };
+        add_usual("2.5.29.19", if self.is_ca { &[1, 1, 0xff] } else { &[] });
+        if !self.is_ca {
+            add_usual("2.5.29.17", &[0x87, 4, 127, 0, 0, 1]);
+        }
+        let usages: Vec<u8> =
+            self.usages.iter().flat_map(|usage| oid(&format!("1.3.6.1.5.5.7.3.{usage}"))).collect();
+        if !usages.is_empty() {
+            add_usual("2.5.29.37", &usages);
+        }
+        all
+    }
+
     fn issue(&self, issuer: Option<&Identity>) -> Identity {
         let private = Key::new(self.key, Sha256::digest(format!("{} {}", self.name, self.seed)).into());
         let [key_der, traditional_der, public_der] = private.encodings();
-        let name =
-            sequence(&[&der(0x31, &[&sequence(&[&oid("2.5.4.3"), &der(12, &[self.name.as_bytes()])])])]);
+        let common_name = der(0x31, &[&sequence(&[&oid("2.5.4.3"), &der(12, &[self.name.as_bytes()])])]);
+        let name = sequence(&[if self.name.is_empty() { &[] } else { &common_name }]);
         let (signer, issuer_name) =
             issuer.map_or((&private, &name), |issuer| (&issuer.private, &issuer.name));
-        let extension = |id: &str, value: &[u8]| sequence(&[&oid(id), &der(4, &[&sequence(&[value])])]);
-        let mut extensions = extension("2.5.29.19", if self.is_ca { &[1, 1, 0xff] } else { &[] });
-        if !self.is_ca {
-            extensions.extend(extension("2.5.29.17", &[0x87, 4, 127, 0, 0, 1]));
-        }
-        if !self.usages.is_empty() {
-            let usages: Vec<u8> =
-                self.usages.iter().flat_map(|usage| oid(&format!("1.3.6.1.5.5.7.3.{usage}"))).collect();
-            extensions.extend(extension("2.5.29.37", &usages));
-        }
         let (version, extensions) = match self.version_1 {
             true => Default::default(),
-            false => (der(0xa0, &[&[2, 1, 2]]), der(0xa3, &[&sequence(&[&extensions])])),
+            false => (der(0xa0, &[&[2, 1, 2]]), der(0xa3, &[&sequence(&[&self.all_extensions()])])),
         };
         let (start, end) = (timestamp(self.validity.0), timestamp(self.validity.1));
         let validity = sequence(&[&der(0x17, &[&start.as_bytes()[2..]]), &der(0x18, &[end.as_bytes()])]);

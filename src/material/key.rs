@@ -19,10 +19,10 @@ use super::{Budget, Certificate, Curve, KeyId, Pin, PublicKey, Sensitive, Work};
 const LARGEST: usize = 16 << 10;
 
 /// What it takes to work out a public key, in instructions.
-const DERIVE_P256: usize = 6_000_000;
+const DERIVE_P256: usize = 16_500_000;
 const DERIVE_P384: usize = 42_000_000;
 const DERIVE_P521: usize = 22_000_000;
-const DERIVE_ED25519: usize = 1_500_000;
+const DERIVE_ED25519: usize = 1_000_000;
 
 #[derive(Debug)]
 enum Secret {

@@ -25,10 +25,10 @@ const RSA_SIZES: std::ops::RangeInclusive<usize> = 64..=1024;
 /// What one verification takes, in instructions. RSA's grows with the square of the key's bytes.
 const VERIFY_RSA_65537: usize = 170;
 const VERIFY_RSA: usize = 250;
-const VERIFY_P256: usize = 12_000_000;
+const VERIFY_P256: usize = 18_500_000;
 const VERIFY_P384: usize = 46_000_000;
 const VERIFY_P521: usize = 24_000_000;
-const VERIFY_ED25519: usize = 7_000_000;
+const VERIFY_ED25519: usize = 3_000_000;
 const HASH_BYTE: usize = 100;
 
 /// Whether a key made a signature.

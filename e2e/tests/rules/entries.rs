@@ -60,7 +60,7 @@ fn an_entry_binds_fields_usages_and_lifetime() {
     table! {
         "sound": issued(Spec::leaf("db")) => "admit";
         "no tls.key": create(vault(&LEAF).with("/data/tls.key", Value::Null)).under(VAULT) => "deny missing-field";
-        "an empty tls.key": create(vault(&LEAF).field("tls.key", "")).under(VAULT) => "admit";
+        "an empty tls.key": create(vault(&LEAF).field("tls.key", "")).under(VAULT) => "warn unusable-certificate";
         "client auth alone": issued(Spec { usages: &[CLIENT], ..Spec::leaf("db") }) => "deny wrong-usage";
         "no usages at all": issued(Spec { usages: &[], ..Spec::leaf("db") }) => "admit";
         "an hour too long": lasting(90 * DAY + 3600) => "admit";

@@ -1,5 +1,10 @@
 //! What counts as a private key, and what exposes it.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use pki_contract::internals::material::scan::{FoundKey, scan_one};
+use pki_contract::internals::material::{Budget, Certificate, Pin};
+use sha2::{Digest, Sha256};
+
 use crate::prelude::*;
 
 fn shown(value: impl AsRef<[u8]>) -> Write {
@@ -149,4 +154,85 @@ fn the_admin_kubeconfig_may_hold_its_client_key_and_no_other() {
         "the CA's key as the client's": admin(&kubeconfig(Some(&CA))) => "deny exposed-key";
         "another kind of application": admin(&config).label("apps.cozystack.io/application.kind", "Other") => "deny exposed-key";
     }
+}
+
+#[test]
+fn a_header_with_no_body_is_not_called_a_key() {
+    let bare = shown("# -----BEGIN PRIVATE KEY-----\n# ...\n").says();
+    assert!(bare.starts_with("[exposed-key]") && bare.contains("only its PEM header"), "{bare}");
+    let whole = shown(&LEAF.key).says();
+    assert!(whole.contains("a private key (PEM)"), "{whole}");
+}
+
+/// The one key in the value.
+fn found(value: impl AsRef<[u8]>) -> FoundKey {
+    let mut keys = scan_one(value.as_ref(), &Budget::default()).keys;
+    assert_eq!(keys.len(), 1, "{keys:?}");
+    keys.remove(0)
+}
+
+fn pin(value: impl AsRef<[u8]>) -> Option<Pin> {
+    found(value).parsed?.pin(&Budget::default())
+}
+
+fn pin_of(identity: &Identity) -> Option<Pin> {
+    Some(Pin(Sha256::digest(&identity.public_der).into()))
+}
+
+/// An Ed25519 key as `ssh-keygen` writes it, but with nothing encrypted whatever the cipher.
+fn openssh(identity: &Identity, cipher: &str) -> String {
+    let string = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
+    let (seed, point) = (&identity.key_der[16..], &identity.public_der[12..]);
+    let public = [string(b"ssh-ed25519"), string(point)].concat();
+    let private =
+        [&[7; 8], &public[..], &string(&[seed, point].concat()), &string(b""), &[1, 2, 3, 4, 5]].concat();
+    let options = [string(cipher.as_bytes()), string(b"none"), string(b""), vec![0, 0, 0, 1]].concat();
+    armour(
+        "OPENSSH PRIVATE KEY",
+        &[b"openssh-key-v1\0", &options[..], &string(&public), &string(&private)].concat(),
+    )
+}
+
+#[test]
+fn a_key_has_its_certificates_pin_in_every_form_that_is_parsed() {
+    for key in [Kind::Rsa(2048), Kind::P256, Kind::P384, Kind::P521, Kind::Ed25519] {
+        let own = Spec { key, ..Spec::leaf("db") }.self_signed();
+        assert_eq!(
+            Certificate::parse(own.crt_der.clone()).map(|certificate| certificate.pin()),
+            pin_of(&own)
+        );
+        for value in [own.key.as_bytes(), &own.traditional_der, &gzip(b64(&own.key_der).as_bytes())] {
+            assert_eq!(pin(value), pin_of(&own), "{key:?}");
+        }
+    }
+    let edwards = Spec { key: Kind::Ed25519, ..Spec::leaf("db") }.self_signed();
+    assert_eq!(pin(openssh(&edwards, "none")), pin_of(&edwards));
+    let scalar = BASE64_URL_SAFE_NO_PAD.encode(&LEAF.traditional_der[7..39]);
+    let set = json!({"keys": [{"kty": "EC", "crv": "P-256", "d": scalar}]});
+    assert_eq!(pin(set.to_string()), pin_of(&LEAF));
+    let bag = sequence(&[&oid("1.2.840.113549.1.12.10.1.1"), &der(0xa0, &[&LEAF.key_der])]);
+    assert_eq!((found(&bag).form, pin(&bag)), ("PKCS#12", pin_of(&LEAF)));
+}
+
+#[test]
+fn a_pin_ignores_the_public_key_that_the_file_claims() {
+    assert_eq!(pin([&CA.traditional_der[..39], &LEAF.traditional_der[39..]].concat()), pin_of(&CA));
+    let mut other_modulus = RSA_CA.traditional_der.clone();
+    other_modulus[100] ^= 1;
+    assert_eq!(pin(other_modulus), pin_of(&RSA_CA));
+}
+
+#[test]
+fn an_encrypted_key_is_told_from_a_plain_one_and_hides_none() {
+    let encrypted = armour("ENCRYPTED PRIVATE KEY", &encrypted_key());
+    let edwards = Spec { key: Kind::Ed25519, ..Spec::leaf("db") }.self_signed();
+    let putty = |cipher| format!("PuTTY-User-Key-File-3: ssh-rsa\nEncryption: {cipher}\nPrivate-Lines: 1\n");
+    for value in [&encrypted, &openssh(&edwards, "aes256-ctr"), &putty("aes256-cbc")] {
+        assert!(found(value).is_encrypted(), "{}", found(value).form);
+    }
+    for value in [&LEAF.key, &openssh(&edwards, "none"), &putty("none")] {
+        assert!(!found(value).is_encrypted(), "{}", found(value).form);
+    }
+    let both = scan_one((encrypted + &putty("none")).as_bytes(), &Budget::default());
+    assert_eq!(both.keys.iter().filter(|key| !key.is_encrypted()).count(), 1);
 }

@@ -272,7 +272,7 @@ fn replicators_spread_no_key_everywhere_and_no_ca_key_anywhere() {
         "kubed, a leaf to other clusters": leaf("kubed.appscode.com/sync-contexts: edge") => "admit";
         "kubed, a CA to other clusters": on(create(marked(&CA, "kubed.appscode.com/sync-contexts: edge"))) => "warn ca-key-copied";
         "and within this one": on(create(marked(&CA, "kubed.appscode.com/sync-contexts: edge, kubed.appscode.com/sync: a=b"))) => "deny ca-key-copied; warn ca-key-copied";
-        "no key": on(create(marked(&CA, "M/replicate-to: .*").field("tls.key", ""))) => "admit";
+        "no key": on(create(marked(&CA, "M/replicate-to: .*").field("tls.key", ""))) => "warn unusable-certificate";
         "a CA's key": on(create(marked(&CA, "M/replicate-to: a"))) => "deny ca-key-copied";
         "a CA's Certificate": on(create(template)) => "deny ca-key-copied";
         "an old opt-in renews": on(update(marked(&CA, "M/replicate-to: a"), marked(&OTHER_CA, "M/replicate-to: a"))) => "warn ca-key-copied";

@@ -42,7 +42,7 @@ fn what_go_loads_is_admitted() {
         "SEC1 without its public point": pair(crt, armour("EC PRIVATE KEY", &bare)) => "admit";
         "CRLF, and no last line end": pair(crt.replace('\n', "\r\n"), key.trim_end()) => "admit";
         "Bag Attributes": pair(format!("Bag Attributes\n  id: 01\n{crt}"), key) => "admit";
-        "junk after the leaf": pair(format!("{crt}{}-----BEGIN", armour("CERTIFICATE", b"junk")), key) => "admit";
+        "junk after the leaf": pair(format!("{crt}{}-----BEGIN", armour("CERTIFICATE", b"junk")), key) => "warn unusable-certificate";
         "both in one value": pair(format!("{key}{crt}"), format!("{crt}{key}")) => "admit";
         "intermediates in any order": pair(format!("{}{}{}", deep.crt, CA.crt, middle.crt), &deep.key).field("ca.crt", &CA.crt) => "admit";
         "a missing intermediate": tls("web", &deep).field("ca.crt", &CA.crt) => "warn broken-chain";
@@ -131,14 +131,146 @@ fn dates_and_strength_only_warn() {
     }
 }
 
+fn with_extension(id: &str, is_critical: bool, value: &[u8]) -> Write {
+    let extensions = &[extension(id, is_critical, value)];
+    create(tls("web", &Spec { extensions, ..Spec::leaf("db") }.signed_by(&CA)))
+}
+
 #[test]
-fn an_object_gets_sixteen_signature_checks() {
-    let twins: Vec<_> =
-        (1..=16).map(|seed| Spec { seed, ..Spec::ca("interior-ca") }.self_signed().crt).collect();
-    let after = |others: String| tls("web", &LEAF).field("ca.crt", others + &CA.crt);
+fn a_certificate_that_go_cannot_parse_gets_its_cause() {
+    let uri = |text: &str| der(0x86, &[text.as_bytes()]);
+    let policy = sequence(&[&oid("1.2.3.4")]);
+    let relative_name = sequence(&[&sequence(&[&der(0xa0, &[&der(0xa1, &[])])])]);
+    let access = sequence(&[&sequence(&[&oid("1.3.6.1.5.5.7.48.1"), &uri("http://example.org")])]);
+    let subtree = |name: &[u8]| sequence(&[&der(0xa0, &[&sequence(&[name])])]);
+    for (write, cause) in [
+        (with_extension("2.5.29.31", false, &relative_name), "CRL distribution point"),
+        (
+            with_extension("2.5.29.32", false, &sequence(&[&policy, &policy])),
+            "policy is malformed or repeated",
+        ),
+        (
+            with_extension("2.5.29.14", true, &der(4, &[b"id"])),
+            "key identifier in the certificate is marked critical",
+        ),
+        (
+            with_extension("2.5.29.35", true, &sequence(&[])),
+            "key identifier in the certificate is marked critical",
+        ),
+        (with_extension("1.3.6.1.5.5.7.1.1", true, &access), "access is marked critical"),
+        (with_extension("2.5.29.15", false, &[3, 2, 7, 0x81]), "key usage"),
+        (
+            with_extension("2.5.29.17", false, &sequence(&[&uri("https://example.org:port")])),
+            "alternative names",
+        ),
+        (with_extension("2.5.29.19", false, &sequence(&[&[2, 1, 0xff]])), "basic constraints"),
+        (with_extension("2.5.29.30", false, &sequence(&[])), "name constraints"),
+        (
+            with_extension("2.5.29.30", false, &subtree(&[0x87, 8, 10, 0, 0, 0, 255, 0, 255, 0])),
+            "name constraints",
+        ),
+    ] {
+        let said = write.says();
+        assert!(said.starts_with("[invalid-pem] data.tls.crt") && said.contains(cause), "{cause}: {said}");
+    }
     table! {
-        "the sixteenth candidate": after(twins[..15].concat()) => "admit";
-        "the seventeenth": after(twins.concat()) => "warn broken-chain";
-        "other names cost nothing": after(pki_contract_e2e::workloads::roots(50)) => "admit";
+        "authority access that is not critical": with_extension("1.3.6.1.5.5.7.1.1", false, &access) => "admit";
+        "an unknown critical extension, and no ca.crt": with_extension("1.2.3.4", true, b"?") => "admit";
+        "a policy with a qualifier that Go does not read": with_extension("2.5.29.32", false, &sequence(&[&sequence(&[&oid("1.2.3.4"), b"?"])])) => "admit";
+    }
+}
+
+/// The leaf with one stretch of its DER replaced by another of the same length.
+fn edited(old: &[u8], new: &[u8]) -> Value {
+    let mut der = LEAF.crt_der.clone();
+    let at = der.windows(old.len()).position(|window| window == old).unwrap();
+    der[at..at + new.len()].copy_from_slice(new);
+    pair(armour("CERTIFICATE", &der), &LEAF.key)
+}
+
+#[test]
+fn names_and_keys_are_read_as_go_reads_them() {
+    let name = |text: &str| der(0x31, &[&sequence(&[&oid("2.5.4.3"), &der(12, &[text.as_bytes()])])]);
+    let shorter_after_an_empty_part = [&[0x31, 0][..], &name("")].concat();
+    let point = &LEAF.public_der[26..];
+    table! {
+        "an empty part in the subject": edited(&name("db"), &shorter_after_an_empty_part) => "admit";
+        "an underscore in a PrintableString": edited(b"\x0c\x02db", b"\x13\x02d_") => "deny invalid-pem";
+        "an asterisk in one": edited(b"\x0c\x02db", b"\x13\x02d*") => "admit";
+        "a point that is not on the curve": edited(point, &[4, point[1] ^ 1]) => "deny invalid-pem";
+    }
+    let curve = oid("1.2.840.10045.3.1.7");
+    let spelled_out = sequence(&[&[2, 1, 1], &sequence(&[&oid("1.2.840.10045.1.1")])]);
+    let key = sequence(&[&LEAF.traditional_der[2..39], &der(0xa0, &[&spelled_out])]);
+    for object in [edited(&curve, &[0x30]), pair(&LEAF.crt, armour("EC PRIVATE KEY", &key))] {
+        let said = create(object).says();
+        assert!(said.contains("explicit curve parameters"), "{said}");
+    }
+}
+
+fn listed(object: Value, terms: &str) -> Write {
+    create(object)
+        .under(&format!("engines: [{{name: own, secrets: [{{match: {{names: [web]}}, {terms}}}]}}]"))
+}
+
+#[test]
+fn what_go_loads_and_clients_refuse_is_unusable() {
+    let nameless = |usages| {
+        let extensions = &[extension("2.5.29.17", false, &sequence(&[]))];
+        tls("web", &Spec { extensions, usages, ..Spec::leaf("db") }.signed_by(&CA))
+    };
+    let lost_a_line: String =
+        CA.crt.split_inclusive('\n').enumerate().filter(|(at, _)| *at != 3).map(|(_, line)| line).collect();
+    let public_key = armour("PUBLIC KEY", &LEAF.public_der);
+    table! {
+        "no key": pair(&LEAF.crt, "") => "warn unusable-certificate";
+        "no certificate": pair("", &LEAF.key) => "warn unusable-certificate";
+        "a listed CA that keeps its key elsewhere": listed(secret("web", &[("tls.crt", &CA.crt), ("tls.key", &"")]), "role: ca") => "admit";
+        "an intermediate that lost a line": pair(format!("{}{lost_a_line}", LEAF.crt), &LEAF.key) => "warn unusable-certificate";
+        "an intermediate cut short": pair(format!("{}{}", LEAF.crt, &CA.crt[..200]), &LEAF.key) => "warn unusable-certificate";
+        "a comment after the leaf": pair(format!("{}# the end\n", LEAF.crt), &LEAF.key) => "admit";
+        "a server with no alternative name": nameless(&[SERVER]) => "warn unusable-certificate";
+        "a client with none": nameless(&[CLIENT]) => "admit";
+        "one that is listed as a client": listed(nameless(&[SERVER, CLIENT]), "role: leaf, usages: [client auth]") => "admit";
+        "one that is listed as credentials": listed(nameless(&[SERVER]), "role: credentials") => "admit";
+        "an empty issuer": tls("web", &Spec::leaf("").self_signed()) => "warn unusable-certificate";
+        "a public key for a certificate": pair(&public_key, &LEAF.key) => "deny invalid-pem";
+        "the same as credentials": listed(pair(&public_key, &LEAF.key), "role: credentials") => "admit";
+    }
+}
+
+#[test]
+fn an_entrys_terms_hold_whatever_the_fields_are_called() {
+    let mesh = Spec::ca("mesh").signed_by(&CA);
+    let before_renewal = Spec::ca("mesh").days(-400, -1).signed_by(&CA);
+    let due = Spec::ca("mesh").days(-300, 10).self_signed();
+    let client = Spec { usages: &[CLIENT], ..Spec::leaf("db") }.signed_by(&CA);
+    let fields = |crt: &dyn AsRef<[u8]>, key: &dyn AsRef<[u8]>| {
+        secret(
+            "web",
+            &[("ca-cert.pem", crt), ("ca-key.pem", key), ("root-cert.pem", &CA.crt), ("key.pem", &"")],
+        )
+    };
+    let ca_beside_a_client =
+        secret("web", &[("ca.crt", &CA.crt), ("a.pem", &LEAF.crt), ("b.pem", &LEAF.key)]);
+    table! {
+        "a CA": listed(fields(&mesh.crt, &mesh.key), "role: ca") => "admit";
+        "a leaf listed as a CA": listed(fields(&LEAF.crt, &LEAF.key), "role: ca") => "deny wrong-role";
+        "the same in DER": listed(fields(&LEAF.crt_der, &LEAF.key_der), "role: ca") => "deny wrong-role";
+        "a CA listed as a leaf": listed(fields(&mesh.crt, &mesh.key), "role: leaf") => "deny wrong-role";
+        "a missing usage": listed(fields(&client.crt, &client.key), "role: leaf, usages: [server auth]") => "deny wrong-usage";
+        "due": listed(fields(&due.crt, &due.key), "role: ca, renewBefore: 720h") => "warn renewal-due";
+        "due, with its key elsewhere": listed(secret("web", &[("crt.pem", &due.crt)]), "role: ca, renewBefore: 720h") => "warn renewal-due";
+        "expired": listed(fields(&before_renewal.crt, &mesh.key), "role: ca") => "warn expired";
+        "renewed, with the old certificate kept": listed(fields(&(before_renewal.crt.clone() + &mesh.crt), &mesh.key), "role: ca") => "admit";
+        "another key": listed(fields(&mesh.crt, &OTHER_CA.key), "role: ca") => "deny key-mismatch";
+        "a certificate cut short": listed(fields(&&mesh.crt[..200], &mesh.key), "role: ca") => "deny invalid-pem";
+        "an encrypted key": listed(fields(&mesh.crt, &armour("ENCRYPTED PRIVATE KEY", &encrypted_key())), "role: ca") => "admit";
+        "ca.crt beside a client's pair": listed(ca_beside_a_client, "role: ca") => "admit";
+        "a key with its certificate elsewhere": listed(secret("web", &[("ca.key", &CA.key)]), "role: ca") => "admit";
+        "no entry": fields(&before_renewal.crt, &OTHER_CA.key) => "admit";
+        "neither a certificate nor a key": listed(secret("web", &[("ca-cert.pem", &"hello")]), "role: ca") => "warn unchecked";
+        "only placeholders": listed(secret("web", &[("ca-cert.pem", &"")]), "role: ca") => "admit";
+        "a password as credentials": listed(secret("web", &[("password", &"hello")]), "role: credentials") => "admit";
     }
 }

@@ -44,10 +44,10 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         }
         match (pair.chain, pair.key) {
             (Some((field, Ok(_))), None) if &*field.name == "tls.crt" && !is_external_ca(case) => {
-                check_filled(case, data, "tls.key", "tls.crt", out)
+                check_filled(data, "tls.key", "tls.crt", out)
             }
             (None, Some((field, Ok(_)))) if &*field.name == "tls.key" => {
-                check_filled(case, data, "tls.crt", "tls.key", out)
+                check_filled(data, "tls.crt", "tls.key", out)
             }
             _ => {}
         }
@@ -70,8 +70,9 @@ fn is_external_ca(case: &Case) -> bool {
     case.role() == Some(EntryRole::Ca) && case.resource.secret_type() != Some(TLS)
 }
 
-fn check_filled(case: &Case, data: &Data, empty: &str, filled: &str, out: &mut Findings) {
-    if data.field(empty).is_some() || case.resource.secret_type() == Some(TLS) {
+/// A field that is absent is left to `missing-field`, and to Kubernetes for its own type.
+fn check_filled(data: &Data, empty: &str, filled: &str, out: &mut Findings) {
+    if data.field(empty).is_some() {
         let message =
             format_args!("is empty while {filled} is filled, so no server can use the pair; fill both");
         RULE.report(out, data.path(empty), message);
