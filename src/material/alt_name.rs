@@ -162,3 +162,36 @@ fn has_sound_escapes(text: &str) -> bool {
         |rest: &str| rest.get(..2).is_some_and(|pair| pair.bytes().all(|byte| byte.is_ascii_hexdigit()));
     text.split('%').skip(1).all(starts_with_hex)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_uri_has_the_host_that_go_finds() {
+        for (uri, host) in [
+            ("spiffe://cluster.local/ns/a", Some("cluster.local")),
+            ("https://user:word@example.org:8443/a?b#c", Some("example.org:8443")),
+            ("https://[::1]:1/", Some("[::1]:1")),
+            ("urn:uuid:1", Some("")),
+            ("no/scheme:here", Some("")),
+            (":no-scheme", None),
+            ("https://example.org:port", None),
+            ("https://a b/", None),
+            ("https://example.org/%zz", None),
+            ("https://example.org/\n", None),
+        ] {
+            assert_eq!(uri_host(uri), host, "{uri}");
+        }
+    }
+
+    #[test]
+    fn a_mailbox_may_be_quoted_but_not_malformed() {
+        assert_eq!(mailbox("\"a@b\"@example.org"), Some(("a@b".into(), "example.org")));
+        for address in
+            ["example.org", "@example.org", "a..b@example.org", "a b@example.org", "a@example.org."]
+        {
+            assert_eq!(mailbox(address), None, "{address}");
+        }
+    }
+}

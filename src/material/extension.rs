@@ -1,6 +1,7 @@
 //! The identifiers of the extensions that Go knows, and the values that more than one check reads.
-//! Each function returns `None` exactly where Go refuses the certificate. `x509-parser`'s own readers of
-//! these values refuse some that Go loads and load some that Go refuses; `strict`'s tests have examples.
+//! Each function returns `None` exactly where Go refuses the certificate. `x509-parser` reads these values
+//! by the RFC instead: it accepts a distribution point or a repeated policy that Go refuses, and refuses a
+//! malformed policy qualifier, which Go never reads.
 
 use super::der::{self, BIT_STRING, BOOLEAN, Der, INTEGER, OID, SEQUENCE};
 

@@ -86,3 +86,27 @@ impl Text<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_the_same_in_every_encoding() {
+        let encodings: [(u8, &[u8]); 5] = [
+            (UTF8_STRING, b"\xc3\xa9"),
+            (T61_STRING, b"\xe9"),
+            (BMP_STRING, b"\0\xe9"),
+            (BMP_STRING, b"\0\xe9\0\0"),
+            (UNIVERSAL_STRING, b"\0\0\0\xe9"),
+        ];
+        for (tag, bytes) in encodings {
+            assert_eq!(Text(tag, bytes).decode().as_deref(), Some("\u{e9}"), "{tag}");
+        }
+    }
+
+    #[test]
+    fn an_empty_part_hides_nothing() {
+        assert_eq!(common_name(b"\x30\x0f\x31\x00\x31\x0b\x30\x09\x06\x03\x55\x04\x03\x0c\x02db"), "db");
+    }
+}

@@ -101,3 +101,39 @@ pub fn has_armour(text: &[u8]) -> bool {
             .iter()
             .any(|edge| memchr::memmem::find(text, edge.as_bytes()).is_some())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::blocks;
+
+    fn bodies(text: &str) -> Vec<Vec<u8>> {
+        blocks(text.as_bytes()).map(|block| block.der).collect()
+    }
+
+    #[test]
+    fn what_go_reads_is_read() {
+        for body in ["aGk=\n", "aG\r\n\r\nk= \r\n", "Name: value\naGk=\n", "aGl=\n"] {
+            assert_eq!(
+                bodies(&format!("text\n-----BEGIN A-----\n{body}-----END A-----")),
+                [b"hi"],
+                "{body:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_damaged_block_is_passed_over_and_the_next_is_read() {
+        for damaged in [
+            " -----BEGIN A-----\naGk=\n-----END A-----",
+            "-----BEGIN A-----\naGk=\n-----END B-----",
+            "-----BEGIN A-----\naGk\n-----END A-----",
+            "-----BEGIN A-----\naGk=",
+        ] {
+            assert_eq!(
+                bodies(&format!("{damaged}\n-----BEGIN A-----\nb2s=\n-----END A-----\n")),
+                [b"ok"],
+                "{damaged:?}"
+            );
+        }
+    }
+}

@@ -175,3 +175,77 @@ fn purpose(oid: &[u8]) -> String {
     };
     name.into()
 }
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
+    use super::*;
+
+    fn element(tag: u8, parts: &[&[u8]]) -> Vec<u8> {
+        let body = parts.concat();
+        let length = u8::try_from(body.len()).unwrap();
+        [&[tag][..], if length < 0x80 { &[] } else { &[0x81] }, &[length], &body].concat()
+    }
+
+    fn extension(oid: &[u8], value: &[u8]) -> Vec<u8> {
+        element(SEQUENCE, &[&element(der::OID, &[oid]), &element(der::OCTET_STRING, &[value])])
+    }
+
+    fn asking(extensions: &[&[u8]]) -> Vec<u8> {
+        let extension_request = b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x09\x0e";
+        element(SEQUENCE, &[extension_request, &element(der::SET, &[&element(SEQUENCE, extensions)])])
+    }
+
+    /// For an Ed25519 key, and with an empty signature.
+    fn parse(subject: &[u8], attributes: &[&[u8]]) -> Result<SigningRequest, Cause> {
+        let algorithm = b"\x30\x05\x06\x03\x2b\x65\x70";
+        let key = element(SEQUENCE, &[algorithm, &element(der::BIT_STRING, &[&[0], &[9; 32]])]);
+        let info = element(
+            SEQUENCE,
+            &[&[2, 1, 0], &element(SEQUENCE, &[subject]), &key, &element(0xa0, attributes)],
+        );
+        let body = BASE64_STANDARD.encode(element(SEQUENCE, &[&info, algorithm, &[3, 1, 0]]));
+        let text =
+            format!("-----BEGIN CERTIFICATE REQUEST-----\n{body}\n-----END CERTIFICATE REQUEST-----\n");
+        SigningRequest::parse(text.as_bytes())
+    }
+
+    #[test]
+    fn all_that_is_asked_for_is_read() {
+        let organization_after_an_empty_part = b"\x31\x00\x31\x0b\x30\x09\x06\x03\x55\x04\x0a\x1e\x02\0x";
+        let names =
+            b"\x30\x18\x82\x01a\x87\x04\x0a\0\0\x01\xa0\x09\x06\x02\x2a\x03\xa0\x03\x0c\x01u\x88\x02\x2a\x03";
+        let attribute = asking(&[
+            &extension(extension::ALT_NAMES, names),
+            &extension(extension::BASIC_CONSTRAINTS, b"\x30\x03\x01\x01\xff"),
+            &extension(extension::KEY_USAGE, b"\x03\x02\x02\x84"),
+            &extension(
+                extension::EXTENDED_KEY_USAGE,
+                b"\x30\x0e\x06\x08\x2b\x06\x01\x05\x05\x07\x03\x02\x06\x02\x2a\x04",
+            ),
+        ]);
+        let request = parse(organization_after_an_empty_part, &[&attribute]).unwrap();
+        assert_eq!(request.subject, [("2.5.4.10".into(), "x".into())]);
+        assert_eq!(request.dns_names, ["a"]);
+        assert_eq!(request.ip_addresses, [IpAddr::from([10, 0, 0, 1])]);
+        assert_eq!(
+            request.other_names,
+            [("1.2.3".into(), "u".into()), ("registeredID".into(), String::new())]
+        );
+        assert_eq!(request.usages, ["digital signature", "cert sign", "client auth", "1.2.4"]);
+        assert_eq!((request.is_ca, request.key.algorithm()), (true, Some("Ed25519")));
+    }
+
+    #[test]
+    fn nothing_is_skipped() {
+        let names = extension(extension::ALT_NAMES, b"\x30\x03\x82\x01a");
+        let broken = extension(extension::ALT_NAMES, b"\x30\x03\x82\x05a");
+        assert_eq!(parse(b"", &[&asking(&[&names, &names])]).err(), Some(REPEATED));
+        assert_eq!(parse(b"", &[&asking(&[]), &asking(&[&names])]).err(), Some(REPEATED));
+        assert_eq!(parse(b"", &[&asking(&[&broken])]).err(), Some(BAD_EXTENSION));
+        assert_eq!(parse(b"", &[&asking(&[&[5, 0], &names])]).err(), Some(MALFORMED));
+        assert_eq!(parse(b"\x05\x00", &[]).err(), Some(BAD_SUBJECT));
+        assert_eq!(SigningRequest::parse(b"hello").err(), Some(NOT_PEM));
+    }
+}

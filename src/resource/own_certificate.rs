@@ -97,9 +97,7 @@ impl Data<'_> {
         for own in named {
             latest.remove(&own.certificate.public_key().id());
         }
-        let mut paired: Vec<_> = latest.into_values().collect();
-        paired.sort_by_key(|found| found.value);
-        paired.into_iter().take(MOST_PAIRED).filter_map(|found| self.own(found)).collect()
+        latest.into_values().take(MOST_PAIRED).filter_map(|found| self.own(found)).collect()
     }
 
     /// Where no key could be paired: a listed CA's first CA certificate, or the first leaf beside a key that

@@ -5,7 +5,6 @@ mod path;
 mod policy;
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
 
 pub use path::{CLOCK_SKEW, Flaw};
 
@@ -166,11 +165,12 @@ impl<'a> Search<'a> {
         self.verifier.spend(cost::STEP * (self.anchors.len() + self.intermediates.len()))?;
         let anchors = self.anchors.iter().map(|anchor| (*anchor, true));
         let all = anchors.chain(self.intermediates.iter().map(|intermediate| (*intermediate, false)));
-        let mut named: Vec<_> = all.filter(|(parent, _)| parent.subject() == child.issuer()).collect();
+        let named: Vec<_> = all.filter(|(parent, _)| parent.subject() == child.issuer()).collect();
         let sizes = named.iter().map(|(parent, _)| parent.der().len() + child.der().len());
         self.verifier.spend(sizes.fold(0, usize::saturating_add).saturating_mul(cost::SKIM))?;
-        named.sort_by_cached_key(|(parent, is_anchor)| Reverse((child.points_at(parent), *is_anchor)));
-        Ok(named)
+        let (likely, others): (Vec<_>, Vec<_>) =
+            named.into_iter().partition(|(parent, _)| child.points_at(parent));
+        Ok([likely, others].concat())
     }
 
     /// `path` runs from the leaf to an anchor.

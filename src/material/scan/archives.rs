@@ -1,6 +1,7 @@
 //! Opens gzip, zip and tar. Members are scanned one layer down, and the bytes around them stay with
 //! the caller, so nothing is inflated twice and a file name or trailing text is still searched.
 
+use crc::{Crc, Table};
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::{
     TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY, TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF,
@@ -18,6 +19,7 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const ZIP_END: &[u8] = b"PK\x05\x06";
 const CORRUPT: Obstacle = "compressed data that is corrupt";
 const TAR_BLOCK: usize = 512;
+static CRC32: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC);
 
 /// Formats that are recognised and not opened.
 pub fn unopenable(bytes: &[u8]) -> Option<Obstacle> {
@@ -97,7 +99,7 @@ impl Scanner<'_> {
         let start = gzip_header(bytes).unwrap_or(bytes.len());
         let (plain, used) = self.inflate(from(bytes, start))?;
         let end = used.map(|used| start + used);
-        let trailer = [crc32fast::hash(&plain) as usize, plain.len()].map(Some);
+        let trailer = [CRC32.checksum(&plain) as usize, plain.len()].map(Some);
         let end = end.filter(|end| [0, 4].map(|at| little_endian(bytes, end + at, 4)) == trailer);
         // What came out before an error may still hold a key, and that much text is no chance signature.
         if end.is_none() && (certain || plain.len() > 4096 && plain.is_ascii()) {
@@ -142,7 +144,7 @@ impl Scanner<'_> {
             },
             8 => {
                 let (plain, used) = self.inflate(packed)?;
-                let sum = Some(crc32fast::hash(&plain) as usize);
+                let sum = Some(CRC32.checksum(&plain) as usize);
                 let sound = |used: usize| match is_streamed {
                     true => [0, 4].iter().any(|skip| little_endian(packed, used + skip, 4) == sum),
                     false => Some(checksum) == sum,
