@@ -112,8 +112,6 @@ push: $(MODULE)
 # The files that are derived from others. Tests fail when one is out of date.
 generated:
 	@$(call need,helm)
-	UPDATE_SCHEMA=1 cargo test --locked -p pki-contract --lib the_json_schema_is_current
+	UPDATE_GENERATED=1 cargo test --locked -p pki-contract --lib the_generated
 	UPDATE_RULE_PAGES=1 cargo test --locked -p pki-contract-e2e --test cli the_rule_pages_are_current
 	helm template pki-contract deploy/chart > deploy/pki-contract.yaml
-	@if command -v kwctl >/dev/null; then kwctl scaffold artifacthub -m policy-metadata.yml -q questions-ui.yml -o artifacthub-pkg.yml; \
-	else echo "SKIPPED: artifacthub-pkg.yml, which needs kwctl"; fi

@@ -1,45 +1,16 @@
-# Kubewarden Artifacthub Package config
-#
-# Use this config to submit the policy to https://artifacthub.io.
-#
-# This config can be saved to its default location with:
-#   kwctl scaffold artifacthub > artifacthub-pkg.yml 
-version: 0.1.0
-name: pki-contract
-displayName: PKI contract
-createdAt: 2026-12-25T07:49:04.161410065Z
-description: Keeps private keys away from tenants and enforces who owns each PKI
-license: Apache-2.0
-homeURL: https://source.example/pki-contract
-containersImages:
-- name: policy
-  image: registry.example/pki-contract:v0.1.0
-keywords:
-- pki
-- tls
-- secret
-- private key
-- cert-manager
-- multi-tenancy
-- cozystack
-links:
-- name: source
-  url: https://source.example/pki-contract
-install: |
-  The policy can be obtained using [kwctl](https://docs.kubewarden.io/howtos/install-kwctl):
-  ```console
-  kwctl pull registry.example/pki-contract:v0.1.0
-  ```
-  Then, generate the policy manifest and tune it to your liking. For example:
-  ```console
-  kwctl scaffold manifest -t ClusterAdmissionPolicy registry://registry.example/pki-contract:v0.1.0
-  ```
-provider:
-  name: kubewarden
-recommendations:
-- url: https://artifacthub.io/packages/helm/kubewarden/kubewarden-controller
+# Generated from policy-metadata.yml and questions-ui.yml by `make generated`, but for createdAt.
 annotations:
   kubewarden/contextAwareResources: |
+    - apiVersion: v1
+      kind: Secret
+    - apiVersion: v1
+      kind: ConfigMap
+    - apiVersion: v1
+      kind: Namespace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
     - apiVersion: cozystack.io/v1alpha1
       kind: ApplicationDefinition
     - apiVersion: secrets.educates.dev/v1beta1
@@ -48,18 +19,12 @@ annotations:
       kind: SecretExporter
     - apiVersion: secrets.educates.dev/v1beta1
       kind: SecretImporter
-    - apiVersion: v1
-      kind: ConfigMap
-    - apiVersion: v1
-      kind: Namespace
-    - apiVersion: v1
-      kind: Secret
   kubewarden/mutation: 'true'
   kubewarden/questions-ui: |
     questions:
       - variable: presets
         label: Presets
-        description: "Any of cozystack, educates, flux, hypershift, karmada, replicators."
+        description: "Platforms: cozystack, educates, flux, hypershift, karmada, replicators. Add-ons: cert-manager, cilium, cloudnative-pg, cluster-api, eck, istio, kamaji, linkerd, sealed-secrets, strimzi, webhooks."
         type: array[
         default: [cozystack]
         group: Settings
@@ -82,6 +47,18 @@ annotations:
         type: boolean
         default: false
         group: Settings
+      - variable: trusted
+        label: Who may reach any guarded key
+        description: Globs such as Group/platform-admins, User/NAME or ServiceAccount/NAMESPACE/NAME.
+        type: array[
+        default: []
+        group: Settings
+      - variable: trustedRequesters
+        label: Whose CertificateRequests are not judged
+        description: Globs for user names, such as system:serviceaccount:istio-system:cert-manager-istio-csr. cert-manager itself is always included.
+        type: array[
+        default: []
+        group: Settings
       - variable: alerts.enableNamespaceWildcard
         label: Alerts may watch all namespaces
         type: boolean
@@ -92,69 +69,131 @@ annotations:
         type: boolean
         default: false
         group: Flux
-  kubewarden/resources: Secret, Certificate, Role, ConfigMap
+  kubewarden/resources: Secret, Certificate, CertificateRequest, Role, ConfigMap, Pod, RoleBinding, ClusterRoleBinding
   kubewarden/rules: |
     - apiGroups:
       - ''
       apiVersions:
       - v1
-      resources:
-      - secrets
-      - configmaps
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - secrets
+    - apiGroups:
+      - ''
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - configmaps
     - apiGroups:
       - cert-manager.io
       apiVersions:
       - v1
-      resources:
-      - certificates
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - certificates
+    - apiGroups:
+      - cert-manager.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - certificaterequests
     - apiGroups:
       - rbac.authorization.k8s.io
       apiVersions:
       - v1
-      resources:
-      - roles
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - roles
     - apiGroups:
       - cozystack.io
       apiVersions:
       - v1alpha1
-      resources:
-      - applicationdefinitions
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - applicationdefinitions
+    - apiGroups:
+      - internal.cozystack.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - tenantprojections
     - apiGroups:
       - notification.toolkit.fluxcd.io
       apiVersions:
       - v1beta3
-      resources:
-      - alerts
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - alerts
     - apiGroups:
       - operator.karmada.io
       apiVersions:
       - v1alpha1
-      resources:
-      - karmadas
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - karmadas
     - apiGroups:
       - secrets.educates.dev
       apiVersions:
       - v1beta1
-      resources:
-      - secretcopiers
       operations:
       - CREATE
       - UPDATE
+      resources:
+      - secretcopiers
+containersImages:
+- image: registry.example/pki-contract:v0.1.0
+  name: policy
+createdAt: 2026-12-25T07:49:04.161410065Z
+description: Keeps private keys away from tenants and enforces who owns each PKI
+displayName: PKI contract
+homeURL: https://source.example/pki-contract
+install: |
+  Install with the Helm chart. It sets up the policies that this module needs, keeps `kube-system` out of
+  their reach, and with these values only warns:
+  ```console
+  git clone https://source.example/pki-contract pki-contract
+  helm upgrade --install pki-contract pki-contract/deploy/chart \
+    --set module=registry://registry.example/pki-contract:v0.1.0 \
+    --set settings.warnOnly=true
+  ```
+  Then follow `docs/operations.md` to choose settings and to start denying. Do not use
+  `kwctl scaffold manifest`: its single policy would block `kube-system` whenever policy-server is down.
+keywords:
+- pki
+- tls
+- secret
+- private key
+- cert-manager
+- multi-tenancy
+- cozystack
+license: Apache-2.0
+links:
+- name: source
+  url: https://source.example/pki-contract
+name: pki-contract
+provider:
+  name: pki-contract
+recommendations:
+- url: https://artifacthub.io/packages/helm/kubewarden/kubewarden-controller
+version: 0.1.0

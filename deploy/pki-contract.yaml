@@ -1,58 +1,87 @@
 ---
+# Source: pki-contract/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pki-contract-audit
+rules:
+  - apiGroups: ["rbac.authorization.k8s.io"]
+    resources: [roles]
+    verbs: ["list"]
+---
+# Source: pki-contract/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pki-contract-audit
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pki-contract-audit}
+subjects:
+  - {kind: ServiceAccount, name: "audit-scanner", namespace: "kubewarden"}
+
+---
 # Source: pki-contract/templates/policies.yaml
-# The labeller never denies, and fails open.
+# The labeller changes only labels, and fails open.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: pki-contract-labeller
+  annotations:
+    io.kubewarden.policy.category: Secrets
+    io.kubewarden.policy.severity: critical
 spec:
   module: "registry://registry.example/pki-contract:v0.1.0"
-  policyServer: default
+  policyServer: "default"
   mode: protect
   mutating: true
   failurePolicy: Ignore
   backgroundAudit: false
   timeoutSeconds: 5
+  timeoutEvalSeconds: 5
   settings:
     phase: mutate
+  # The audit scanner drops a whole policy for one resource that the cluster lacks, but passes over a rule
+  # that has a wildcard or no CREATE. So a kind that is not known to be there is watched in every version.
   rules:
+    - {apiGroups: ["cert-manager.io"], apiVersions: ["*"], resources: [certificates], operations: [CREATE, UPDATE]}
     - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE, UPDATE]}
-    - {apiGroups: ["cert-manager.io"], apiVersions: [v1], resources: [certificates], operations: [CREATE, UPDATE]}
   # Kubewarden drops a cluster policy's matchLabels without a word.
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
-      - {key: cozystack.io/system, operator: NotIn, values: ["true"]}
+      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
   matchConditions:
     - name: skip-helm-releases
       expression: |-
         request.kind.kind != 'Secret' || object.?type.orValue('') != 'helm.sh/release.v1'
+        || !object.metadata.?name.orValue('').startsWith('sh.helm.release.v1.')
         || object.metadata.?labels[?"internal.cozystack.io/tenantresource"] == optional.of(dyn("true"))
         || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true"))
         || object.metadata.?labels[?"apps.cozystack.io/user-secret"] == optional.of(dyn("true"))
-        || object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$") && request.namespace.matches("(?s)^(tenant-.*)$")
-        || object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$") && request.namespace.matches("(?s)^(tenant-.*)$")
+        || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$")
+        || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$")
         || object.metadata.?name.orValue('').matches("(?s)^(.*\\.tenant-ca)$")
-        || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true"))
+        || object.metadata.?labels[?"internal.cozystack.io/ca-cert-copy"] == optional.of(dyn("true"))
+        || object.metadata.?labels[?"cozystack.io/wildcard-secret-copy"] == optional.of(dyn("true"))
+        || object.metadata.?labels[?"internal.cozystack.io/publish-ca-cert"] == optional.of(dyn("true"))
     # policy-server refuses a request over 2 MiB, and an UPDATE carries the object twice. Such an update
     # is sent, and so fails, only if the Secret is handed out and something that matters changes.
     - name: skip-updates-too-large-to-send
       expression: |-
         request.kind.kind != 'Secret' || oldObject == null
-        || size(object.?data.orValue({})) + size(oldObject.?data.orValue({})) <= 10000
-          && object.?data.orValue({}).map(k, size(object.data[k]) + 2 * size(k) + 20).sum()
-            + object.metadata.?annotations.orValue({}).map(k, 2 * size(object.metadata.annotations[k])).sum()
-            + oldObject.?data.orValue({}).map(k, size(oldObject.data[k]) + 2 * size(k) + 20).sum()
-            + oldObject.metadata.?annotations.orValue({}).map(k, 2 * size(oldObject.metadata.annotations[k])).sum() < 2000000
+        || [object, oldObject].map(s, size(s.?data.orValue({})) + size(s.metadata.?annotations.orValue({}))).sum() <= 10000
+          && [object, oldObject].map(s,
+            // No less than its bytes in a request. Each key is in managedFields too.
+            s.?data.orValue({}).map(k, size(s.data[k]) + 2 * size(k) + 20).sum()
+            + s.metadata.?annotations.orValue({}).map(k, 2 * size(s.metadata.annotations[k]) + 2 * size(k) + 20).sum()
+          ).sum() < 2000000
         || (object.?data != oldObject.?data || object.metadata.?labels != oldObject.metadata.?labels
           || object.metadata.?annotations != oldObject.metadata.?annotations)
           && (object.metadata.?labels[?"internal.cozystack.io/tenantresource"] == optional.of(dyn("true"))
             || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true"))
             || object.metadata.?labels[?"apps.cozystack.io/user-secret"] == optional.of(dyn("true"))
-            || object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$") && request.namespace.matches("(?s)^(tenant-.*)$")
-            || object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$") && request.namespace.matches("(?s)^(tenant-.*)$")
-            || object.metadata.?name.orValue('').matches("(?s)^(.*\\.tenant-ca)$")
-            || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true")))
+            || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$")
+            || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$")
+            || object.metadata.?name.orValue('').matches("(?s)^(.*\\.tenant-ca)$"))
 ---
 # Source: pki-contract/templates/policies.yaml
 # The gate sees the final object, and fails closed.
@@ -60,57 +89,80 @@ apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: pki-contract-gate
+  annotations:
+    io.kubewarden.policy.category: Secrets
+    io.kubewarden.policy.severity: critical
 spec:
   module: "registry://registry.example/pki-contract:v0.1.0"
-  policyServer: default
+  policyServer: "default"
   mode: protect
   mutating: false
   failurePolicy: Fail
   backgroundAudit: true
   timeoutSeconds: 5
+  timeoutEvalSeconds: 5
   settings:
     phase: validate
+  # The audit scanner drops a whole policy for one resource that the cluster lacks, but passes over a rule
+  # that has a wildcard or no CREATE. So a kind that is not known to be there is watched in every version.
   rules:
-    - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE, UPDATE]}
-    - {apiGroups: ["cert-manager.io"], apiVersions: [v1], resources: [certificates], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["cozystack.io"], apiVersions: ["*"], resources: [applicationdefinitions], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["cert-manager.io"], apiVersions: ["*"], resources: [certificates], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["cert-manager.io"], apiVersions: ["*"], resources: [certificaterequests], operations: [CREATE]}
     - {apiGroups: ["rbac.authorization.k8s.io"], apiVersions: [v1], resources: [roles], operations: [CREATE, UPDATE]}
-    - {apiGroups: ["cozystack.io"], apiVersions: [v1alpha1], resources: [applicationdefinitions], operations: [CREATE, UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE, UPDATE]}
   # Kubewarden drops a cluster policy's matchLabels without a word.
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
-      - {key: cozystack.io/system, operator: NotIn, values: ["true"]}
+      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
   matchConditions:
     - name: skip-helm-releases
       expression: |-
         request.kind.kind != 'Secret' || object.?type.orValue('') != 'helm.sh/release.v1'
+        || !object.metadata.?name.orValue('').startsWith('sh.helm.release.v1.')
         || object.metadata.?labels[?"internal.cozystack.io/tenantresource"] == optional.of(dyn("true"))
         || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true"))
         || object.metadata.?labels[?"apps.cozystack.io/user-secret"] == optional.of(dyn("true"))
-        || object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$") && request.namespace.matches("(?s)^(tenant-.*)$")
-        || object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$") && request.namespace.matches("(?s)^(tenant-.*)$")
+        || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$")
+        || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$")
         || object.metadata.?name.orValue('').matches("(?s)^(.*\\.tenant-ca)$")
-        || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true"))
+        || object.metadata.?labels[?"internal.cozystack.io/ca-cert-copy"] == optional.of(dyn("true"))
+        || object.metadata.?labels[?"cozystack.io/wildcard-secret-copy"] == optional.of(dyn("true"))
+        || object.metadata.?labels[?"internal.cozystack.io/publish-ca-cert"] == optional.of(dyn("true"))
     # policy-server refuses a request over 2 MiB, and an UPDATE carries the object twice. Such an update
     # is sent, and so fails, only if the Secret is handed out and something that matters changes.
     - name: skip-updates-too-large-to-send
       expression: |-
         request.kind.kind != 'Secret' || oldObject == null
-        || size(object.?data.orValue({})) + size(oldObject.?data.orValue({})) <= 10000
-          && object.?data.orValue({}).map(k, size(object.data[k]) + 2 * size(k) + 20).sum()
-            + object.metadata.?annotations.orValue({}).map(k, 2 * size(object.metadata.annotations[k])).sum()
-            + oldObject.?data.orValue({}).map(k, size(oldObject.data[k]) + 2 * size(k) + 20).sum()
-            + oldObject.metadata.?annotations.orValue({}).map(k, 2 * size(oldObject.metadata.annotations[k])).sum() < 2000000
+        || [object, oldObject].map(s, size(s.?data.orValue({})) + size(s.metadata.?annotations.orValue({}))).sum() <= 10000
+          && [object, oldObject].map(s,
+            // No less than its bytes in a request. Each key is in managedFields too.
+            s.?data.orValue({}).map(k, size(s.data[k]) + 2 * size(k) + 20).sum()
+            + s.metadata.?annotations.orValue({}).map(k, 2 * size(s.metadata.annotations[k]) + 2 * size(k) + 20).sum()
+          ).sum() < 2000000
         || (object.?data != oldObject.?data || object.metadata.?labels != oldObject.metadata.?labels
           || object.metadata.?annotations != oldObject.metadata.?annotations)
           && (object.metadata.?labels[?"internal.cozystack.io/tenantresource"] == optional.of(dyn("true"))
             || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true"))
             || object.metadata.?labels[?"apps.cozystack.io/user-secret"] == optional.of(dyn("true"))
-            || object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$") && request.namespace.matches("(?s)^(tenant-.*)$")
-            || object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$") && request.namespace.matches("(?s)^(tenant-.*)$")
-            || object.metadata.?name.orValue('').matches("(?s)^(.*\\.tenant-ca)$")
-            || object.metadata.?labels[?"internal.cozystack.io/tenant-ca"] == optional.of(dyn("true")))
-    - name: skip-unknown-roles
+            || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(bucket-.*-credentials|clickhouse-.*-credentials|harbor-.*-credentials|mariadb-.*-credentials|mongodb-.*-credentials|nats-.*-credentials|opensearch-.*-credentials|postgres-.*-credentials|rabbitmq-.*-credentials|rabbitmq-.*-default-user|redis-.*-auth|qdrant-.*-apikey|vpn-.*-urls|grafana-admin-password|kubeconfig-tenant-.*)$")
+            || request.namespace.matches("(?s)^(tenant-.*)$") && object.metadata.?name.orValue('').matches("(?s)^(kafka-.*-cluster-ca-cert|kafka-.*-clients-ca-cert)$")
+            || object.metadata.?name.orValue('').matches("(?s)^(.*\\.tenant-ca)$"))
+    - name: skip-unrelated-certificaterequests
       expression: |-
-        request.kind.kind != 'Role'
+        !(request.kind.kind in ["CertificateRequest"])
+        || !(request.userInfo.?username.orValue('').matches("(?s)^(system:serviceaccount:cert-manager:.*)$")
+            || request.userInfo.?username.orValue('').matches("(?s)^(system:serviceaccount:cozy-cert-manager:.*)$"))
+          && [object.?spec.?issuerRef.orValue({})].map(ref,
+              (ref.?kind.orValue('') == '' ? 'Issuer' : string(ref.kind))
+              + (ref.?kind.orValue('') in ['', 'Issuer', 'ClusterIssuer'] && !(ref.?group.orValue('') in ['', 'cert-manager.io']) ? '.' + ref.group : '')
+              + '/' + ref.?name.orValue('')
+            ).exists(issuer, size(issuer) > 1024
+              ? true
+              : request.namespace.matches("(?s)^(tenant-.*)$") && issuer.matches("(?s)^(.*ClusterIssuer.*/.*)$")
+                || issuer.matches("(?s)^(ClusterIssuer/letsencrypt-.*|Issuer/cozystack-gateway)$"))
+    - name: skip-unrelated-roles
+      expression: |-
+        !(request.kind.kind in ["Role"])
         || object.metadata.?name.orValue('').matches("(?s)^(.*-dashboard-resources)$")

@@ -13,6 +13,7 @@ pub struct Api {
     agent: Agent,
     url: String,
     token: String,
+    user: Option<String>,
 }
 
 #[derive(Debug)]
@@ -44,18 +45,27 @@ impl Api {
         let ring = rustls::crypto::ring::default_provider().into();
         let tls = TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ring).build();
         let config = Agent::config_builder().tls_config(tls).proxy(None).http_status_as_error(false);
-        Self { agent: config.build().into(), url: url.into(), token: token.into() }
+        Self { agent: config.build().into(), url: url.into(), token: token.into(), user: None }
+    }
+
+    /// Admission sees this user, who may still do everything.
+    pub fn acting_as(&self, user: &str) -> Self {
+        Self { user: Some(user.into()), ..self.clone() }
     }
 
     /// A body of `null` is left out. The status is 0 if the server could not be reached.
     pub fn send(&self, method: &str, path: &str, body: &Value) -> Reply {
         let content_type =
             if method == "PATCH" { "application/apply-patch+yaml" } else { "application/json" };
-        let request = Request::builder()
+        let mut request = Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url))
             .header("authorization", format!("Bearer {}", self.token))
-            .header("content-type", content_type)
+            .header("content-type", content_type);
+        if let Some(user) = &self.user {
+            request = request.header("impersonate-user", user).header("impersonate-group", "system:masters");
+        }
+        let request = request
             .body(if body.is_null() { String::new() } else { body.to_string() })
             .expect("a valid path");
         let Ok(mut response) = self.agent.run(request) else {

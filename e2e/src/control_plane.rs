@@ -117,7 +117,7 @@ impl ControlPlane {
         let mut policies = json!({});
         for object in objects {
             if object["kind"] != "ClusterAdmissionPolicy" {
-                self.create(object).ok();
+                self.api.apply(object).ok();
                 continue;
             }
             let (name, spec) =
@@ -126,13 +126,14 @@ impl ControlPlane {
             policies[name] = json!({
                 "module": spec["module"], "policyMode": spec["mode"], "allowedToMutate": spec["mutating"], "settings": spec["settings"],
                 "contextAwareResources": spec["contextAwareResources"].as_array().cloned().unwrap_or_default(), "hostCapabilities": ["*"],
+                "timeoutEvalSeconds": spec["timeoutEvalSeconds"],
             });
         }
         policies
     }
 
     /// The controller keeps only `matchExpressions` of the namespace selector, and adds its own namespace to them.
-    fn webhook(&self, name: &str, spec: &Value) -> Value {
+    pub fn webhook(&self, name: &str, spec: &Value) -> Value {
         let mut expressions =
             vec![yaml("{key: kubernetes.io/metadata.name, operator: NotIn, values: [kubewarden]}")];
         expressions
@@ -145,7 +146,7 @@ impl ControlPlane {
             "admissionReviewVersions": ["v1"],
         });
         for field in ["rules", "failurePolicy", "objectSelector", "timeoutSeconds", "matchConditions"] {
-            webhook[field] = spec[field].clone();
+            webhook = webhook.set(&[field], spec[field].clone());
         }
         let kind = if spec["mutating"] == true {
             "MutatingWebhookConfiguration"

@@ -11,7 +11,7 @@ use crate::resource::names::{is_label_value, is_qualified_name};
 pub type Checked = Result<(), String>;
 
 /// The key usages of cert-manager's API.
-const USAGES: &str = "signing, digital signature, content commitment, key encipherment, key agreement, \
+pub const USAGES: &str = "signing, digital signature, content commitment, key encipherment, key agreement, \
     data encipherment, cert sign, crl sign, encipher only, decipher only, any, server auth, client auth, \
     code signing, email protection, s/mime, ipsec end system, ipsec tunnel, ipsec user, timestamping, \
     ocsp signing, microsoft sgc, netscape sgc";

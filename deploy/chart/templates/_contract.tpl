@@ -1,60 +1,71 @@
 {{/*
-What the settings and their presets ask for, as JSON. Presets are in the settings' own schema, so
-everything that the chart derives from a preset it derives from the user's engines too.
+What the settings and their presets pick, as JSON. Presets are in the settings' own schema, so
+everything that the chart derives from a preset it derives from the user's settings too.
+
+A "selection" is a list of matches that must all fit, such as a preset's namespaces, an engine's match
+and an entry's match. `needs` gives the selections of each need that plan.yaml names.
 */}}
 {{- define "pki-contract.contract" -}}
+{{- $plan := .Files.Get "plan.yaml" | fromYaml -}}
 {{- $settings := .Values.settings | default dict -}}
-{{- $sources := list $settings -}}
+
+{{- $sources := list (dict "terms" $settings "scope" dict) -}}
 {{- $entries := list -}}
-{{- range ternary (list "cozystack") $settings.presets (kindIs "invalid" $settings.presets) -}}
+{{- range ternary $plan.defaultPresets $settings.presets (kindIs "invalid" $settings.presets) -}}
   {{- $choice := ternary (dict "name" .) . (kindIs "string" .) -}}
   {{- $file := $.Files.Get (printf "presets/%s.yaml" $choice.name) | required (printf "settings.presets: unknown preset %s" $choice.name) -}}
-  {{- $sources = append $sources (fromYaml $file) -}}
+  {{- $sources = append $sources (dict "terms" (fromYaml $file) "scope" (pick $choice "namespaces")) -}}
   {{- $entries = concat $entries ($choice.overrides | default list) -}}
 {{- end -}}
-{{- $all := dict "exposed" list "tenantRoles" list "kinds" list "optIns" list "engines" list -}}
-{{- range $source := $sources -}}
-  {{- range $key, $items := $all -}}
-    {{- $_ := set $all $key (concat $items (get $source $key | default list)) -}}
+
+{{- $listed := dict -}}
+{{- $bundles := list -}}
+{{- $roles := list -}}
+{{- $limits := list -}}
+{{- $custody := list -}}
+{{- $pinned := list -}}
+{{- $handedOut := list -}}
+{{- $marked := list -}}
+{{- $optIns := list -}}
+{{- $requesters := list (list (dict "users" $plan.trustedRequesters)) -}}
+{{- $hasStamps := false -}}
+{{- range $sources -}}
+  {{- $scope := .scope -}}
+  {{- range .terms.kinds -}}
+    {{- $need := printf "Listed(%s)" . -}}
+    {{- $_ := set $listed $need (append (get $listed $need | default list) (list $scope)) -}}
   {{- end -}}
-{{- end -}}
-{{- $configMaps := list -}}
-{{- $keyless := $all.exposed -}}
-{{- range $engine := $all.engines -}}
-  {{- $configMaps = concat $configMaps (.configMaps | default list) -}}
-  {{- $entries = concat $entries (.secrets | default list) -}}
-  {{- range .secrets -}}
-    {{- if and (eq .role "trust-anchor") (not .match.exposed) -}}
-      {{- $keyless = append $keyless (merge (deepCopy .match) ($engine.match | default dict)) -}}
+  {{- range .terms.exposed }}{{ $handedOut = append $handedOut (list $scope .) }}{{ end -}}
+  {{- range .terms.tenantRoles }}{{ $roles = append $roles (list $scope .) }}{{ end -}}
+  {{- range .terms.certificates }}{{ $limits = append $limits (list $scope (.match | default dict)) }}{{ end -}}
+  {{- range .terms.copies }}{{ $marked = append $marked (list $scope .match) }}{{ end -}}
+  {{- range .terms.caSources }}{{ $marked = append $marked (list $scope .match) }}{{ end -}}
+  {{- with .terms.trustedRequesters }}{{ $requesters = append $requesters (list $scope (dict "users" .)) }}{{ end -}}
+  {{- if .terms.stamps }}{{ $hasStamps = true }}{{ end -}}
+  {{- range .terms.optIns -}}
+    {{- $optIns = append $optIns . -}}
+    {{- $marked = append $marked (list $scope (dict "annotations" (dict .annotation "*"))) -}}
+  {{- end -}}
+  {{- range .terms.custody -}}
+    {{- $custody = append $custody (list $scope (pick . "namespaces" "names")) -}}
+    {{- if .publicKeys }}{{ $pinned = list list }}{{ end -}}
+  {{- end -}}
+  {{- range $engine := .terms.engines -}}
+    {{- $within := list $scope ($engine.match | default dict) -}}
+    {{- range .configMaps }}{{ $bundles = append $bundles (append $within .) }}{{ end -}}
+    {{- range .secrets -}}
+      {{- $entries = append $entries . -}}
+      {{- /* An anchor that must be exposed to be one is covered by the `exposed` items. */ -}}
+      {{- if and (eq .role "trust-anchor") (not .match.exposed) (not (last $within).exposed) -}}
+        {{- $handedOut = append $handedOut (append $within .match) -}}
+      {{- end -}}
+      {{- if and (eq ($engine.tier | default "") "edge") (or .match.issuers (last $within).issuers) -}}
+        {{- $limits = append $limits (append $within .match) -}}
+      {{- end -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
 
-{{- $reads := list -}}
-{{- if $settings.lookups -}}
-  {{- $signers := dict "Secret" (ternary (list "*") list (has "Karmada" $all.kinds)) "ConfigMap" list -}}
-  {{- range $entry := $entries -}}
-    {{- range $kind, $term := dict "Secret" "signedBy" "ConfigMap" "signerConfigMap" -}}
-      {{- with get $entry $term -}}
-        {{- $_ := set $signers $kind (concat (get $signers $kind) (ternary (list .) . (kindIs "string" .))) -}}
-      {{- end -}}
-    {{- end -}}
-  {{- end -}}
-  {{- range $kind, $names := $signers -}}
-    {{- if $names -}}
-      {{- $names = ternary list ($names | uniq | sortAlpha) (contains "*" (join "" $names)) -}}
-      {{- $reads = append $reads (dict "group" "" "version" "v1" "kind" $kind "verbs" (list "get") "names" $names) -}}
-    {{- end -}}
-  {{- end -}}
-  {{- if has "ApplicationDefinition" $all.kinds -}}
-    {{- $reads = append $reads (dict "group" "cozystack.io" "version" "v1alpha1" "kind" "ApplicationDefinition" "verbs" (list "get" "list" "watch")) -}}
-  {{- end -}}
-  {{- if has "SecretCopier" $all.kinds -}}
-    {{- $reads = append $reads (dict "group" "" "version" "v1" "kind" "Namespace" "verbs" (list "get")) -}}
-    {{- range list "SecretCopier" "SecretExporter" "SecretImporter" -}}
-      {{- $reads = append $reads (dict "group" "secrets.educates.dev" "version" "v1beta1" "kind" . "verbs" (list "get")) -}}
-    {{- end -}}
-  {{- end -}}
-{{- end -}}
-{{- dict "keyless" $keyless "configMaps" $configMaps "tenantRoles" $all.tenantRoles "kinds" $all.kinds "optIns" $all.optIns "reads" $reads | toJson -}}
+{{- $needs := dict "Nothing" (list list) "TrustBundles" $bundles "TenantRoles" $roles "IssuerLimits" $limits "Custody" $custody "PublicKeys" $pinned -}}
+{{- dict "needs" (merge $needs $listed) "handedOut" $handedOut "marked" $marked "optIns" $optIns "requesters" $requesters "entries" $entries "hasStamps" $hasStamps | toJson -}}
 {{- end -}}

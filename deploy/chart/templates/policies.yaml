@@ -1,60 +1,59 @@
+{{- include "pki-contract.validate" . }}
+{{- $plan := .Files.Get "plan.yaml" | fromYaml }}
 {{- $contract := include "pki-contract.contract" . | fromJson }}
-{{- $labelled := list (list "" "v1" "secrets") (list "cert-manager.io" "v1" "certificates") }}
-{{- $judged := $labelled }}
-{{- if $contract.configMaps }}{{ $judged = append $judged (list "" "v1" "configmaps") }}{{ end }}
-{{- if $contract.tenantRoles }}{{ $judged = append $judged (list "rbac.authorization.k8s.io" "v1" "roles") }}{{ end }}
-{{- $modules := dict
-  "Alert" (list "notification.toolkit.fluxcd.io" "v1beta3" "alerts")
-  "ApplicationDefinition" (list "cozystack.io" "v1alpha1" "applicationdefinitions")
-  "Karmada" (list "operator.karmada.io" "v1alpha1" "karmadas")
-  "SecretCopier" (list "secrets.educates.dev" "v1beta1" "secretcopiers") }}
-{{- range $contract.kinds | default list | uniq }}{{ $judged = append $judged (get $modules . | required (printf "settings.kinds: unknown kind %s" .)) }}{{ end }}
-{{- range $name := list "labeller" "gate" }}
-{{- $isGate := eq $name "gate" }}
+{{- $policies := (include "pki-contract.policies" . | fromJson).policies }}
+{{- $purposes := dict
+  "labeller" "The labeller changes only labels, and fails open."
+  "gate" "The gate sees the final object, and fails closed."
+  "guard" "The guard watches Pods and bindings near a guarded key, and fails open." }}
+{{- range $name := list "labeller" "gate" "guard" }}
+{{- with get $policies $name }}
+{{- $isLabeller := eq $name "labeller" }}
 ---
-# {{ ternary "The gate sees the final object, and fails closed." "The labeller never denies, and fails open." $isGate }}
+# {{ get $purposes $name }}
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: {{ $.Release.Name }}-{{ $name }}
+  annotations:
+    {{- toYaml $plan.annotations | nindent 4 }}
 spec:
-  module: {{ required "module: give the module's URL" $.Values.module | quote }}
-  policyServer: {{ ternary $.Release.Name $.Values.policyServer.name $.Values.policyServer.dedicated.enabled }}
+  module: {{ quote $.Values.module }}
+  policyServer: {{ ternary $.Release.Name $.Values.policyServer.name $.Values.policyServer.dedicated.enabled | quote }}
   mode: protect
-  mutating: {{ not $isGate }}
-  failurePolicy: {{ ternary "Fail" "Ignore" $isGate }}
-  backgroundAudit: {{ $isGate }}
+  mutating: {{ $isLabeller }}
+  failurePolicy: {{ ternary "Fail" "Ignore" (eq $name "gate") }}
+  backgroundAudit: {{ and (not $isLabeller) (ne $.Values.auditScanner.enabled false) }}
   timeoutSeconds: {{ $.Values.timeoutSeconds }}
+  timeoutEvalSeconds: {{ $.Values.timeoutEvalSeconds | default $.Values.timeoutSeconds }}
   settings:
-    {{- set (deepCopy ($.Values.settings | default dict)) "phase" (ternary "validate" "mutate" $isGate) | toYaml | nindent 4 }}
+    {{- set (deepCopy ($.Values.settings | default dict)) "phase" (ternary "mutate" "validate" $isLabeller) | toYaml | nindent 4 }}
+  # The audit scanner drops a whole policy for one resource that the cluster lacks, but passes over a rule
+  # that has a wildcard or no CREATE. So a kind that is not known to be there is watched in every version.
   rules:
-    {{- range ternary $judged $labelled $isGate }}
-    - {apiGroups: [{{ index . 0 | quote }}], apiVersions: [{{ index . 1 }}], resources: [{{ index . 2 }}], operations: [CREATE, UPDATE]}
+    {{- range $kindName, $watch := .watches }}
+    {{- $kind := get $plan.kinds $kindName }}
+    {{- $where := printf "apiGroups: [%q], apiVersions: [%s]" $kind.group (ternary $kind.version `"*"` $watch.isServed) }}
+    - { {{- $where }}, resources: [{{ $kind.plural }}], operations: [CREATE{{ if $watch.updates }}, UPDATE{{ end }}]}
+    {{- range $kind.subresources }}
+    - { {{- $where }}, resources: [{{ $kind.plural }}/{{ . }}], operations: [UPDATE]}
     {{- end }}
-  {{- with $contract.reads }}
+    {{- end }}
+  {{- with .reads }}
   contextAwareResources:
-    {{- range . }}
-    - {apiVersion: {{ printf "%s/%s" .group .version | trimPrefix "/" }}, kind: {{ .kind }}}
+    {{- range $kindName, $_ := . }}
+    - {apiVersion: {{ (get $plan.kinds $kindName).apiVersion }}, kind: {{ $kindName }}}
     {{- end }}
   {{- end }}
+  {{- with include "pki-contract.namespaceRequirements" $ | trim }}
   # Kubewarden drops a cluster policy's matchLabels without a word.
   namespaceSelector:
     matchExpressions:
-      {{- with $.Values.scope.excludedNamespaces }}
-      - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }}}
-      {{- end }}
-      - {key: cozystack.io/system, operator: NotIn, values: ["true"]}
-      {{- range $.Values.scope.matchExpressions }}
-      - {{ toJson . }}
-      {{- end }}
+      {{- nindent 6 . }}
+  {{- end }}
+  {{- with include "pki-contract.conditions" (dict "watches" .watches "plan" $plan "contract" $contract) | trim }}
   matchConditions:
-    {{- include "pki-contract.conditions" $contract | nindent 4 }}
-    {{- range $kind, $matches := dict "ConfigMap" $contract.configMaps "Role" $contract.tenantRoles }}
-    {{- if and $isGate $matches }}
-    - name: skip-unknown-{{ lower $kind }}s
-      expression: |-
-        request.kind.kind != '{{ $kind }}'
-        || {{ include "pki-contract.matches" $matches | indent 8 | trim }}
-    {{- end }}
-    {{- end }}
+    {{- nindent 4 . }}
+  {{- end }}
+{{- end }}
 {{- end }}

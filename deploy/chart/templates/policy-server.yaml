@@ -4,7 +4,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ $.Release.Name }}
-  namespace: {{ $.Values.kubewardenNamespace }}
+  namespace: {{ quote $.Values.kubewardenNamespace }}
 ---
 apiVersion: policies.kubewarden.io/v1
 kind: PolicyServer
@@ -16,5 +16,10 @@ spec:
   serviceAccountName: {{ $.Release.Name }}
   # Kubewarden makes a PodDisruptionBudget of this.
   maxUnavailable: 1
+  {{- range $field, $value := pick . "imagePullSecret" "sourceAuthorities" "insecureSources" "verificationConfig" }}
+  {{- if $value }}
+  {{ $field }}: {{ toJson $value }}
+  {{- end }}
+  {{- end }}
 {{- end }}
 {{- end }}

@@ -1,77 +1,13 @@
-use pki_contract_e2e::containers::random;
-use pki_contract_e2e::objects::{Edit, TENANT, certificate, object, secret, tls, yaml};
+//! The labeller and the gate, behind kube-apiserver and the real policy-server.
+
+use pki_contract_e2e::control_plane::{ControlPlane, POLICY_SERVER};
+use pki_contract_e2e::objects::{Edit, certificate, cluster_role, object, secret, tls, yaml};
 use pki_contract_e2e::pki::{CA, LEAF};
-use pki_contract_e2e::process::{Finished, eventually};
+use pki_contract_e2e::process::eventually;
 use serde_json::{Value, json};
 
-use crate::chart::{EVERY_OPTION, render};
-use pki_contract_e2e::control_plane::{ControlPlane, POLICY_SERVER};
-
-const UNREACHABLE: &str = "failed calling webhook";
-
-#[track_caller]
-fn refused(result: Finished, reason: &str) {
-    assert!(result.status != 0 && result.err.contains(reason), "expected {reason}: {}", result.err);
-}
-
-#[track_caller]
-fn warned(result: Finished, warning: &str) {
-    assert!(result.status == 0 && result.err.contains(warning), "expected {warning}: {}", result.err);
-}
-
-fn sized(name: &str, kib: usize, seed: u64) -> Value {
-    secret(name, &[("blob", &random(seed, kib << 10))])
-}
-
-fn role(name: &str, granted: &str) -> Value {
-    let rules =
-        json!([{"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"], "resourceNames": [granted]}]);
-    object("rbac.authorization.k8s.io/v1", "Role", name).with("/rules", rules)
-}
-
-#[test]
-#[ignore = "needs etcd, kube-apiserver, kubectl and helm: make test-scope"]
-fn scope_with_the_policy_server_down() {
-    let plane = ControlPlane::start();
-    let finalized = |object: Value| object.with("/metadata/finalizers", json!(["example.org/hold"]));
-    for existing in [
-        sized("small", 700, 0),
-        sized("large", 800, 0),
-        finalized(sized("shown", 800, 0).exposed()),
-        sized("redis-a-auth", 800, 0),
-    ] {
-        plane.create(&existing).ok();
-    }
-    plane.install(&render("settings: {presets: [cozystack, hypershift, replicators]}"));
-    let password = secret("password", &[("p", b"x")]);
-    assert!(
-        eventually(|| plane.send("create --dry-run=server -f -", &password).status != 0),
-        "the gate never closed"
-    );
-
-    refused(plane.create(&password), UNREACHABLE);
-    for system in ["kube-system", "cozy-system", "kubewarden"] {
-        plane.create(&password.clone().within(system)).ok();
-    }
-    let release = sized("sh.helm.release.v1.a.v1", 900, 0).with("/type", "helm.sh/release.v1");
-    plane.create(&release).ok();
-    plane.replace(&release.clone().label("status", "deployed")).ok();
-    refused(plane.replace(&release.exposed()), UNREACHABLE);
-
-    plane.create(&role("operator", "a")).ok();
-    refused(plane.create(&role("a-dashboard-resources", "a")), UNREACHABLE);
-    plane.create(&object("v1", "ConfigMap", "app")).ok();
-    refused(plane.create(&object("v1", "ConfigMap", "root-ca")), UNREACHABLE);
-
-    refused(plane.replace(&sized("small", 700, 1)), UNREACHABLE);
-    plane.replace(&sized("large", 800, 1)).ok();
-    refused(plane.replace(&sized("large", 800, 1).exposed()), UNREACHABLE);
-    refused(plane.replace(&sized("large", 800, 1).annotate("kubed.appscode.com/sync", "")), UNREACHABLE);
-    refused(plane.replace(&sized("redis-a-auth", 800, 1)), UNREACHABLE);
-    refused(plane.replace(&sized("shown", 800, 1).exposed()), UNREACHABLE);
-    plane.replace(&sized("shown", 800, 0).exposed()).ok();
-    plane.replace(&sized("shown", 800, 0).label(TENANT, "false")).ok();
-}
+use crate::chart::{PATIENT, render};
+use crate::scope::{UNREACHABLE, refused, role, sized, warned};
 
 /// A policy that answers with this object, as Cozystack's lineage webhook would after the labeller.
 fn later_webhook(plane: &ControlPlane, result: &Value) -> Value {
@@ -97,31 +33,28 @@ fn later_webhook(plane: &ControlPlane, result: &Value) -> Value {
 fn the_policy_on_a_real_api_server() {
     let plane = ControlPlane::start();
     let leak = |name| secret(name, &[("ca.key", &CA.key)]).exposed();
-    plane.create(&leak("old").with("/metadata/finalizers", json!(["example.org/hold"]))).ok();
-    plane.create(&tls("unlabelled", &CA)).ok();
-    let mut objects = render("settings: {lookups: true}");
+    plane.api.create(&leak("old").with("/metadata/finalizers", json!(["example.org/hold"]))).ok();
+    plane.api.create(&tls("unlabelled", &CA)).ok();
+    let mut objects = render(&format!("{PATIENT}\nsettings: {{lookups: true}}"));
     objects.push(later_webhook(&plane, &leak("later")));
     let server = plane.serve(&plane.install(&objects));
     assert!(
-        eventually(|| plane
-            .send("create --dry-run=server -f -", &leak("probe"))
-            .err
-            .contains("[exposed-key]")),
+        eventually(|| plane.api.dry_run(&leak("probe")).text.contains("[exposed-key]")),
         "the gate never closed"
     );
 
-    refused(plane.create(&leak("new")), "[exposed-key] data.ca.key");
+    refused(plane.api.create(&leak("new")), "[exposed-key] data.ca.key");
     refused(
-        plane.create(&leak("later").with("/metadata/labels", json!({"promote": "me"}))),
+        plane.api.create(&leak("later").with("/metadata/labels", json!({"promote": "me"}))),
         "[exposed-key] data.ca.key",
     );
-    refused(plane.create(&certificate("postgres-a-ca", "Issuer/a", "isCA: true")), "[wrong-minter]");
-    refused(plane.create(&role("a-dashboard-resources", "kafka-a-clients-ca")), "[granted-key]");
-    warned(plane.replace(&leak("old")), "Warning: [exposed-key]");
+    refused(plane.api.create(&certificate("postgres-a-ca", "Issuer/a", "isCA: true")), "[wrong-minter]");
+    refused(plane.api.create(&role("a-dashboard-resources", "kafka-a-clients-ca")), "[granted-key]");
+    warned(plane.api.replace(&leak("old")), "[exposed-key]");
 
     let leaf = tls("nats-a-tls", &LEAF).field("ca.crt", &CA.crt);
     let [created, repeated] =
-        [plane.create(&leaf), plane.replace(&leaf)].map(|result| yaml(&result.ok())["metadata"].clone());
+        [plane.api.create(&leaf), plane.api.replace(&leaf)].map(|result| result.ok()["metadata"].clone());
     assert_eq!(created["labels"]["pki-contract/role"], "leaf");
     assert_eq!(created["resourceVersion"], repeated["resourceVersion"]);
     // The way that docs/operations.md gives to label what already exists.
@@ -137,52 +70,65 @@ fn the_policy_on_a_real_api_server() {
     assert_eq!([expiring('<'), expiring('>')], ["secret/nats-a-tls\n", "secret/unlabelled\n"]);
 
     // policy-server takes 2 MiB: an unexposed Secret goes past it, and an exposed one stops at it.
-    plane.create(&sized("large", 1000, 0)).ok();
-    plane.replace(&sized("large", 1000, 1)).ok();
-    refused(plane.replace(&sized("large", 1000, 1).exposed()), UNREACHABLE);
-    refused(plane.create(&sized("larger", 1000, 0).field("k", &CA.key).exposed()), "[exposed-key]");
-    plane.create(&sized("fits", 730, 0).exposed()).ok();
-    plane.replace(&sized("fits", 730, 1).exposed()).ok();
+    plane.api.create(&sized("large", 1000, 0)).ok();
+    plane.api.replace(&sized("large", 1000, 1)).ok();
+    refused(plane.api.replace(&sized("large", 1000, 1).exposed()), UNREACHABLE);
+    refused(plane.api.create(&sized("larger", 1000, 0).field("k", &CA.key).exposed()), "[exposed-key]");
+    plane.api.create(&sized("fits", 730, 0).exposed()).ok();
+    plane.api.replace(&sized("fits", 730, 1).exposed()).ok();
 
+    drop(server);
+    refused(plane.api.create(&secret("password", &[])), UNREACHABLE);
+    plane.api.create(&secret("password", &[]).within("cozy-system")).ok();
+    plane.api.create(&secret("sh.helm.release.v1.a.v1", &[]).with("/type", "helm.sh/release.v1")).ok();
+}
+
+/// A list that RBAC forbids would keep policy-server waiting for ever, so the module tries a get first.
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl, helm and policy-server: make test-cluster"]
+fn a_list_without_the_right_to_it_ends_in_lookup_failed() {
+    let plane = ControlPlane::start();
     let spec = yaml(
         "{application: {kind: Postgres}, secrets: {include: [{resourceNames: ['postgres-{{ .name }}-user']}]}}",
     );
-    plane
-        .create(
-            &object("cozystack.io/v1alpha1", "ApplicationDefinition", "pg").within("").with("/spec", spec),
-        )
-        .ok();
+    let definition = object("cozystack.io/v1alpha1", "ApplicationDefinition", "pg");
+    plane.api.create(&definition.within("").with("/spec", spec)).ok();
     let shown = |name| {
         secret(name, &[])
             .exposed()
             .label("apps.cozystack.io/application.kind", "Postgres")
             .label("apps.cozystack.io/application.name", "a")
     };
-    assert_eq!(plane.create(&shown("postgres-a-user")).err, "");
-    warned(plane.create(&shown("postgres-a-other")), "[stale-exposure]");
-    let may = |action| plane.kubectl(&format!("auth can-i {action} -A --as {POLICY_SERVER}")).status == 0;
-    assert_eq!(
-        ["list applicationdefinitions", "update applicationdefinitions", "get secrets", "get configmaps"]
-            .map(may),
-        [true, false, false, false]
-    );
-    plane.kubectl("delete clusterrolebinding pki-contract-lookups").ok();
-    assert!(eventually(|| !may("get applicationdefinitions")));
-    warned(plane.create(&shown("postgres-a-third")), "[lookup-failed]");
+    let may =
+        |action: &str| plane.kubectl(&format!("auth can-i {action} -A --as {POLICY_SERVER}")).status == 0;
 
-    drop(server);
-    refused(plane.create(&secret("password", &[])), UNREACHABLE);
-    plane.create(&secret("password", &[]).within("cozy-system")).ok();
-    plane.create(&secret("sh.helm.release.v1.a.v1", &[]).with("/type", "helm.sh/release.v1")).ok();
+    let objects = render(&format!("{PATIENT}\nsettings: {{lookups: true}}"));
+    let policies = plane.install(&objects);
+    assert!(eventually(|| may("list applicationdefinitions")));
+    assert_eq!(["update applicationdefinitions", "get secrets", "get configmaps"].map(may), [false; 3]);
+    assert!(eventually(|| !plane.api.dry_run(&secret("probe", &[])).is_ok()), "the gate never closed");
 
-    let Ok(definitions) = std::env::var("KUBEWARDEN_CRDS") else {
-        return eprintln!(
-            "SKIPPED: the chart against Kubewarden's CRDs; set KUBEWARDEN_CRDS to their folder"
-        );
+    let grant = |verbs: &[&str]| {
+        let rule = |verb| {
+            format!("{{apiGroups: [cozystack.io], resources: [applicationdefinitions], verbs: [{verb}]}}")
+        };
+        let rules: Vec<_> = verbs.iter().map(rule).collect();
+        plane.api.replace(&cluster_role("pki-contract-lookups", &format!("[{}]", rules.join(", ")))).ok();
+        let holds = |verb| may(&format!("{verb} applicationdefinitions")) == verbs.contains(&verb);
+        assert!(eventually(|| ["get", "list", "watch"].into_iter().all(holds)));
     };
-    plane.kubectl(&format!("create -f {definitions}")).ok();
-    assert!(eventually(|| plane.kubectl("get clusteradmissionpolicies,policyservers").status == 0));
-    for object in render(EVERY_OPTION) {
-        plane.send("apply --server-side --validate=strict --dry-run=server -f -", &object).ok();
+    for verbs in [&[][..], &["get"]] {
+        grant(verbs);
+        // Each server starts cold, with nothing listed yet.
+        let _server = plane.serve(&policies);
+        warned(plane.api.dry_run(&shown("postgres-a-user")), "[lookup-failed]");
     }
+
+    grant(&["get", "list", "watch"]);
+    let _server = plane.serve(&policies);
+    let selected = plane.api.dry_run(&shown("postgres-a-user"));
+    assert!(selected.is_ok() && selected.warnings.is_empty(), "{selected:?}");
+    warned(plane.api.dry_run(&shown("postgres-a-other")), "[stale-exposure]");
+    grant(&[]);
+    warned(plane.api.dry_run(&shown("postgres-a-other")), "[lookup-failed]");
 }

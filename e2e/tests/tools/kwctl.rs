@@ -55,8 +55,10 @@ fn every_example_gets_the_same_answer_as_in_the_tests() {
 #[ignore = "needs kwctl and helm: make test-kwctl"]
 fn the_rendered_policies_run() {
     let folder = tempfile::tempdir().unwrap();
-    let policies: Vec<_> =
-        crate::chart::render("").iter().map(|policy| yaml_serde::to_string(policy).unwrap()).collect();
+    let policies: Vec<_> = crate::chart::render("auditScanner: {enabled: false}")
+        .iter()
+        .map(|policy| yaml_serde::to_string(policy).unwrap())
+        .collect();
     fs::write(folder.path().join("policies.yaml"), policies.join("---\n")).unwrap();
     let answers = |example: &str| -> Vec<_> {
         let responses = kwctl_run(folder.path(), "", &project(example), "policies.yaml");
@@ -103,13 +105,19 @@ fn a_replayed_lookup_is_read_again_before_a_denial() {
 
 #[test]
 #[ignore = "needs kwctl: make test-kwctl"]
-fn the_artifact_hub_file_is_what_kwctl_scaffolds() {
+fn the_artifact_hub_file_is_what_kwctl_scaffolds_but_for_the_install() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = program(folder.path(), "kwctl scaffold artifacthub -m");
     let scaffolded = yaml(
         &run(command.arg(project("policy-metadata.yml")).arg("-q").arg(project("questions-ui.yml")), "").ok(),
     );
-    let [ours, theirs] = [examples::read(&project("artifacthub-pkg.yml")).unwrap(), scaffolded]
-        .map(|file| file.with("/createdAt", Value::Null));
-    assert_eq!(ours, theirs);
+    let comparable = |mut file: Value| {
+        for annotation in file["annotations"].as_object_mut().unwrap().values_mut() {
+            *annotation = yaml(annotation.as_str().unwrap());
+        }
+        ["/createdAt", "/install", "/provider"]
+            .into_iter()
+            .fold(file, |file, own| file.with(own, Value::Null))
+    };
+    assert_eq!(comparable(examples::read(&project("artifacthub-pkg.yml")).unwrap()), comparable(scaffolded));
 }

@@ -1,0 +1,51 @@
+# Generated from the rule registry by `make generated`. src/rules/rule.rs explains the fields.
+annotations: {"io.kubewarden.policy.category":"Secrets","io.kubewarden.policy.severity":"critical"}
+defaultPresets: ["cozystack"]
+trustedRequesters: ["system:serviceaccount:cert-manager:*"]
+labelled: ["Secret","Certificate"]
+kinds:
+  Alert: {"apiVersion":"notification.toolkit.fluxcd.io/v1beta3","group":"notification.toolkit.fluxcd.io","isCustom":true,"isNamespaced":true,"plural":"alerts","podSpec":null,"subresources":[],"version":"v1beta3"}
+  ApplicationDefinition: {"apiVersion":"cozystack.io/v1alpha1","group":"cozystack.io","isCustom":true,"isNamespaced":false,"plural":"applicationdefinitions","podSpec":null,"subresources":[],"version":"v1alpha1"}
+  Certificate: {"apiVersion":"cert-manager.io/v1","group":"cert-manager.io","isCustom":true,"isNamespaced":true,"plural":"certificates","podSpec":null,"subresources":[],"version":"v1"}
+  CertificateRequest: {"apiVersion":"cert-manager.io/v1","group":"cert-manager.io","isCustom":true,"isNamespaced":true,"plural":"certificaterequests","podSpec":null,"subresources":[],"version":"v1"}
+  ClusterRole: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":false,"plural":"clusterroles","podSpec":null,"subresources":[],"version":"v1"}
+  ClusterRoleBinding: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":false,"plural":"clusterrolebindings","podSpec":null,"subresources":[],"version":"v1"}
+  ConfigMap: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"configmaps","podSpec":null,"subresources":[],"version":"v1"}
+  CronJob: {"apiVersion":"batch/v1","group":"batch","isCustom":false,"isNamespaced":true,"plural":"cronjobs","podSpec":"spec.jobTemplate.spec.template.spec","subresources":[],"version":"v1"}
+  DaemonSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"daemonsets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Deployment: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"deployments","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Job: {"apiVersion":"batch/v1","group":"batch","isCustom":false,"isNamespaced":true,"plural":"jobs","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Karmada: {"apiVersion":"operator.karmada.io/v1alpha1","group":"operator.karmada.io","isCustom":true,"isNamespaced":true,"plural":"karmadas","podSpec":null,"subresources":[],"version":"v1alpha1"}
+  Namespace: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":false,"plural":"namespaces","podSpec":null,"subresources":[],"version":"v1"}
+  Pod: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"pods","podSpec":"spec","subresources":["ephemeralcontainers"],"version":"v1"}
+  PodTemplate: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"podtemplates","podSpec":"template.spec","subresources":[],"version":"v1"}
+  ReplicaSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"replicasets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  ReplicationController: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"replicationcontrollers","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Role: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":true,"plural":"roles","podSpec":null,"subresources":[],"version":"v1"}
+  RoleBinding: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":true,"plural":"rolebindings","podSpec":null,"subresources":[],"version":"v1"}
+  Secret: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"secrets","podSpec":null,"subresources":[],"version":"v1"}
+  SecretCopier: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":false,"plural":"secretcopiers","podSpec":null,"subresources":[],"version":"v1beta1"}
+  SecretExporter: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":true,"plural":"secretexporters","podSpec":null,"subresources":[],"version":"v1beta1"}
+  SecretImporter: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":true,"plural":"secretimporters","podSpec":null,"subresources":[],"version":"v1beta1"}
+  StatefulSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"statefulsets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  TenantProjection: {"apiVersion":"internal.cozystack.io/v1alpha1","group":"internal.cozystack.io","isCustom":true,"isNamespaced":true,"plural":"tenantprojections","podSpec":null,"subresources":[],"version":"v1alpha1"}
+checks:
+  - {"rules":["anchor-owner-ref","anchor-shape","broken-chain","ca-key-copied","ca-replaced","ca-source","copy-takeover","expired","exposed-key","invalid-pem","key-mismatch","missing-field","not-yet-valid","renewal-due","uninspectable","weak-crypto","wrong-lifetime","wrong-role","wrong-usage","wrong-writer"],"policy":"gate","kinds":["Secret"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["exposed-key","uninspectable"],"policy":"gate","kinds":["ConfigMap"],"needs":"TrustBundles","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["ca-key-copied","certificate-limit","exposed-key","malformed","renewal-loop","wrong-lifetime","wrong-minter","wrong-role","wrong-tier","wrong-usage"],"policy":"gate","kinds":["Certificate"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["granted-all","granted-key"],"policy":"gate","kinds":["Role"],"needs":"TenantRoles","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["stale-exposure"],"policy":"gate","kinds":["Secret"],"needs":"Listed(ApplicationDefinition)","onlyWithLookups":true,"onlyOnCreate":false,"lookups":[{"kind":"ApplicationDefinition","lists":true,"namedBy":null}],"guardsStamps":false}
+  - {"rules":["key-away"],"policy":"gate","kinds":["Secret"],"needs":"PublicKeys","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["key-mounted"],"policy":"guard","kinds":["Pod","PodTemplate","ReplicationController","Deployment","ReplicaSet","StatefulSet","DaemonSet","Job","CronJob"],"needs":"Custody","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["key-reach"],"policy":"guard","kinds":["RoleBinding"],"needs":"Custody","onlyWithLookups":true,"onlyOnCreate":false,"lookups":[{"kind":"Role","lists":false,"namedBy":null},{"kind":"ClusterRole","lists":false,"namedBy":null}],"guardsStamps":false}
+  - {"rules":["key-reach"],"policy":"guard","kinds":["ClusterRoleBinding"],"needs":"Custody","onlyWithLookups":true,"onlyOnCreate":false,"lookups":[{"kind":"ClusterRole","lists":false,"namedBy":null}],"guardsStamps":false}
+  - {"rules":["wrong-signer"],"policy":"gate","kinds":["Secret"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[{"kind":"Secret","lists":false,"namedBy":"signedBy"},{"kind":"ConfigMap","lists":false,"namedBy":"signerConfigMap"}],"guardsStamps":true}
+  - {"rules":["request-limit"],"policy":"gate","kinds":["CertificateRequest"],"needs":"IssuerLimits","onlyWithLookups":false,"onlyOnCreate":true,"lookups":[],"guardsStamps":false}
+  - {"rules":["copy-unauthorized"],"policy":"gate","kinds":["Secret"],"needs":"Listed(SecretCopier)","onlyWithLookups":true,"onlyOnCreate":false,"lookups":[{"kind":"SecretCopier","lists":false,"namedBy":null},{"kind":"SecretExporter","lists":false,"namedBy":null},{"kind":"SecretImporter","lists":false,"namedBy":null},{"kind":"Namespace","lists":false,"namedBy":null}],"guardsStamps":true}
+  - {"rules":["copied-everywhere"],"policy":"gate","kinds":["Secret","Certificate"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["cross-namespace","wildcard-namespace"],"policy":"gate","kinds":["Alert"],"needs":"Listed(Alert)","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["granted-all","granted-key"],"policy":"gate","kinds":["ApplicationDefinition"],"needs":"Listed(ApplicationDefinition)","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["ca-source"],"policy":"gate","kinds":["TenantProjection"],"needs":"Listed(TenantProjection)","onlyWithLookups":true,"onlyOnCreate":false,"lookups":[{"kind":"Secret","lists":false,"namedBy":null}],"guardsStamps":false}
+  - {"rules":["copied-everywhere"],"policy":"gate","kinds":["SecretCopier"],"needs":"Listed(SecretCopier)","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["inline-key"],"policy":"gate","kinds":["Karmada"],"needs":"Listed(Karmada)","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["broken-chain","expired","invalid-pem","key-mismatch","missing-field","not-yet-valid","renewal-due","unchecked","unusable-certificate","weak-crypto","wrong-lifetime","wrong-role","wrong-signer","wrong-usage"],"policy":"gate","kinds":["Karmada"],"needs":"Listed(Karmada)","onlyWithLookups":true,"onlyOnCreate":false,"lookups":[{"kind":"Secret","lists":false,"namedBy":null}],"guardsStamps":false}

@@ -1,0 +1,76 @@
+//! Helm must refuse the settings that the module refuses, since those keep policy-server from starting.
+
+use pki_contract_e2e::host::validate_settings;
+use pki_contract_e2e::objects::yaml;
+use pki_contract_e2e::{examples, project};
+use serde_json::{Value, json};
+
+use super::{helm, items};
+
+/// As JSON, so that Helm's YAML 1.1 and the tests' YAML 1.2 cannot differ.
+fn helm_takes(settings: &Value) -> Result<(), String> {
+    let result = helm("", &json!({"settings": settings}).to_string());
+    if result.status == 0 { Ok(()) } else { Err(result.err) }
+}
+
+fn table(name: &str) -> Value {
+    yaml(include_str!("settings.yaml"))[name].clone()
+}
+
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn both_take_good_settings() {
+    let mut all: Vec<Value> = items(&table("good")).cloned().collect();
+    all.push(examples::read(&project("e2e/tests/rules/stored-settings.yaml")).unwrap());
+    for preset in std::fs::read_dir(project("presets")).unwrap() {
+        all.push(examples::read(&preset.unwrap().path()).unwrap());
+    }
+    for settings in all {
+        assert_eq!([validate_settings(&settings), helm_takes(&settings)], [Ok(()), Ok(())], "{settings}");
+    }
+}
+
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn both_refuse_bad_settings_and_name_the_field() {
+    for settings in items(&table("bad")) {
+        let field = settings.as_object().unwrap().keys().next().unwrap();
+        for answer in [validate_settings(settings), helm_takes(settings)] {
+            assert!(answer.as_ref().is_err_and(|error| error.contains(field)), "{settings}: {answer:?}");
+        }
+    }
+}
+
+/// docs/operations.md lists these.
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn only_the_module_refuses_these() {
+    for settings in items(&table("unseen")) {
+        assert!(validate_settings(settings).is_err() && helm_takes(settings).is_ok(), "{settings}");
+    }
+}
+
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn the_charts_own_values_are_checked_too() {
+    for (option, field) in [
+        ("--set settings.warnonly=true", "warnonly"),
+        ("--set-string settings.warnOnly=true", "warnOnly"),
+        ("--set setings.warnOnly=true", "setings"),
+        ("--set module=", "module"),
+        ("--set scope.excludeNamespaces={a}", "excludeNamespaces"),
+        ("--set scope.excludedNamespaces=a", "excludedNamespaces"),
+        ("--set scope.excludedNamespaces={team-*}", "excludedNamespaces"),
+        ("--set scope.optOutLabel=a", "optOutLabel"),
+        ("--set scope.optOutLabel=null", "optOutLabel"),
+        ("--set scope.matchExpressions[0].key=a,scope.matchExpressions[0].operator=In", "matchExpressions"),
+        ("--set timeoutSeconds=1", "timeoutSeconds"),
+        ("--set timeoutEvalSeconds=6", "timeoutEvalSeconds"),
+        ("--set policyServer.dedicated.enable=true", "enable"),
+        ("--set policyServer.dedicated.enabled=true", "image"),
+        ("--set-string auditScanner.listSecrets=false", "listSecrets"),
+    ] {
+        let result = helm(option, "{}");
+        assert!(result.status != 0 && result.err.contains(field), "{option}: {}", result.err);
+    }
+}
