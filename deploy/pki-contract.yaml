@@ -71,7 +71,7 @@ spec:
         || [object, oldObject].map(s, size(s.?data.orValue({})) + size(s.metadata.?annotations.orValue({}))).sum() <= 10000
           && [object, oldObject].map(s,
             // No less than its bytes in a request. Each key is in managedFields too.
-            s.?data.orValue({}).map(k, size(s.data[k]) + 2 * size(k) + 20).sum()
+            s.?data.orValue({}).map(k, (s.data[k] == null ? 0 : size(s.data[k])) + 2 * size(k) + 20).sum()
             + s.metadata.?annotations.orValue({}).map(k, 2 * size(s.metadata.annotations[k]) + 2 * size(k) + 20).sum()
           ).sum() < 2000000
         || (object.?data != oldObject.?data || object.metadata.?labels != oldObject.metadata.?labels
@@ -138,7 +138,7 @@ spec:
         || [object, oldObject].map(s, size(s.?data.orValue({})) + size(s.metadata.?annotations.orValue({}))).sum() <= 10000
           && [object, oldObject].map(s,
             // No less than its bytes in a request. Each key is in managedFields too.
-            s.?data.orValue({}).map(k, size(s.data[k]) + 2 * size(k) + 20).sum()
+            s.?data.orValue({}).map(k, (s.data[k] == null ? 0 : size(s.data[k])) + 2 * size(k) + 20).sum()
             + s.metadata.?annotations.orValue({}).map(k, 2 * size(s.metadata.annotations[k]) + 2 * size(k) + 20).sum()
           ).sum() < 2000000
         || (object.?data != oldObject.?data || object.metadata.?labels != oldObject.metadata.?labels

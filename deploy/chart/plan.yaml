@@ -4,33 +4,33 @@ defaultPresets: ["cozystack"]
 trustedRequesters: ["system:serviceaccount:cert-manager:*"]
 labelled: ["Secret","Certificate"]
 kinds:
-  Alert: {"apiVersion":"notification.toolkit.fluxcd.io/v1beta3","group":"notification.toolkit.fluxcd.io","isCustom":true,"isNamespaced":true,"plural":"alerts","podSpec":null,"subresources":[],"version":"v1beta3"}
-  ApplicationDefinition: {"apiVersion":"cozystack.io/v1alpha1","group":"cozystack.io","isCustom":true,"isNamespaced":false,"plural":"applicationdefinitions","podSpec":null,"subresources":[],"version":"v1alpha1"}
-  Certificate: {"apiVersion":"cert-manager.io/v1","group":"cert-manager.io","isCustom":true,"isNamespaced":true,"plural":"certificates","podSpec":null,"subresources":[],"version":"v1"}
-  CertificateRequest: {"apiVersion":"cert-manager.io/v1","group":"cert-manager.io","isCustom":true,"isNamespaced":true,"plural":"certificaterequests","podSpec":null,"subresources":[],"version":"v1"}
-  ClusterRole: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":false,"plural":"clusterroles","podSpec":null,"subresources":[],"version":"v1"}
-  ClusterRoleBinding: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":false,"plural":"clusterrolebindings","podSpec":null,"subresources":[],"version":"v1"}
-  ConfigMap: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"configmaps","podSpec":null,"subresources":[],"version":"v1"}
-  CronJob: {"apiVersion":"batch/v1","group":"batch","isCustom":false,"isNamespaced":true,"plural":"cronjobs","podSpec":"spec.jobTemplate.spec.template.spec","subresources":[],"version":"v1"}
-  DaemonSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"daemonsets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
-  Deployment: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"deployments","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
-  Job: {"apiVersion":"batch/v1","group":"batch","isCustom":false,"isNamespaced":true,"plural":"jobs","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
-  Karmada: {"apiVersion":"operator.karmada.io/v1alpha1","group":"operator.karmada.io","isCustom":true,"isNamespaced":true,"plural":"karmadas","podSpec":null,"subresources":[],"version":"v1alpha1"}
-  Namespace: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":false,"plural":"namespaces","podSpec":null,"subresources":[],"version":"v1"}
-  Pod: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"pods","podSpec":"spec","subresources":["ephemeralcontainers"],"version":"v1"}
-  PodTemplate: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"podtemplates","podSpec":"template.spec","subresources":[],"version":"v1"}
-  ReplicaSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"replicasets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
-  ReplicationController: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"replicationcontrollers","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
-  Role: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":true,"plural":"roles","podSpec":null,"subresources":[],"version":"v1"}
-  RoleBinding: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":true,"plural":"rolebindings","podSpec":null,"subresources":[],"version":"v1"}
-  Secret: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"plural":"secrets","podSpec":null,"subresources":[],"version":"v1"}
-  SecretCopier: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":false,"plural":"secretcopiers","podSpec":null,"subresources":[],"version":"v1beta1"}
-  SecretExporter: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":true,"plural":"secretexporters","podSpec":null,"subresources":[],"version":"v1beta1"}
-  SecretImporter: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":true,"plural":"secretimporters","podSpec":null,"subresources":[],"version":"v1beta1"}
-  StatefulSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"plural":"statefulsets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
-  TenantProjection: {"apiVersion":"internal.cozystack.io/v1alpha1","group":"internal.cozystack.io","isCustom":true,"isNamespaced":true,"plural":"tenantprojections","podSpec":null,"subresources":[],"version":"v1alpha1"}
+  Alert: {"apiVersion":"notification.toolkit.fluxcd.io/v1beta3","group":"notification.toolkit.fluxcd.io","isCustom":true,"isNamespaced":true,"isOnlyForLookups":false,"plural":"alerts","podSpec":null,"subresources":[],"version":"v1beta3"}
+  ApplicationDefinition: {"apiVersion":"cozystack.io/v1alpha1","group":"cozystack.io","isCustom":true,"isNamespaced":false,"isOnlyForLookups":false,"plural":"applicationdefinitions","podSpec":null,"subresources":[],"version":"v1alpha1"}
+  Certificate: {"apiVersion":"cert-manager.io/v1","group":"cert-manager.io","isCustom":true,"isNamespaced":true,"isOnlyForLookups":false,"plural":"certificates","podSpec":null,"subresources":[],"version":"v1"}
+  CertificateRequest: {"apiVersion":"cert-manager.io/v1","group":"cert-manager.io","isCustom":true,"isNamespaced":true,"isOnlyForLookups":false,"plural":"certificaterequests","podSpec":null,"subresources":[],"version":"v1"}
+  ClusterRole: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":false,"isOnlyForLookups":true,"plural":"clusterroles","podSpec":null,"subresources":[],"version":"v1"}
+  ClusterRoleBinding: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":false,"isOnlyForLookups":true,"plural":"clusterrolebindings","podSpec":null,"subresources":[],"version":"v1"}
+  ConfigMap: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"configmaps","podSpec":null,"subresources":[],"version":"v1"}
+  CronJob: {"apiVersion":"batch/v1","group":"batch","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"cronjobs","podSpec":"spec.jobTemplate.spec.template.spec","subresources":[],"version":"v1"}
+  DaemonSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"daemonsets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Deployment: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"deployments","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Job: {"apiVersion":"batch/v1","group":"batch","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"jobs","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Karmada: {"apiVersion":"operator.karmada.io/v1alpha1","group":"operator.karmada.io","isCustom":true,"isNamespaced":true,"isOnlyForLookups":false,"plural":"karmadas","podSpec":null,"subresources":[],"version":"v1alpha1"}
+  Namespace: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":false,"isOnlyForLookups":true,"plural":"namespaces","podSpec":null,"subresources":[],"version":"v1"}
+  Pod: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"pods","podSpec":"spec","subresources":["ephemeralcontainers"],"version":"v1"}
+  PodTemplate: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"podtemplates","podSpec":"template.spec","subresources":[],"version":"v1"}
+  ReplicaSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"replicasets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  ReplicationController: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"replicationcontrollers","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  Role: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"roles","podSpec":null,"subresources":[],"version":"v1"}
+  RoleBinding: {"apiVersion":"rbac.authorization.k8s.io/v1","group":"rbac.authorization.k8s.io","isCustom":false,"isNamespaced":true,"isOnlyForLookups":true,"plural":"rolebindings","podSpec":null,"subresources":[],"version":"v1"}
+  Secret: {"apiVersion":"v1","group":"","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"secrets","podSpec":null,"subresources":[],"version":"v1"}
+  SecretCopier: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":false,"isOnlyForLookups":false,"plural":"secretcopiers","podSpec":null,"subresources":[],"version":"v1beta1"}
+  SecretExporter: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":true,"isOnlyForLookups":true,"plural":"secretexporters","podSpec":null,"subresources":[],"version":"v1beta1"}
+  SecretImporter: {"apiVersion":"secrets.educates.dev/v1beta1","group":"secrets.educates.dev","isCustom":true,"isNamespaced":true,"isOnlyForLookups":true,"plural":"secretimporters","podSpec":null,"subresources":[],"version":"v1beta1"}
+  StatefulSet: {"apiVersion":"apps/v1","group":"apps","isCustom":false,"isNamespaced":true,"isOnlyForLookups":false,"plural":"statefulsets","podSpec":"spec.template.spec","subresources":[],"version":"v1"}
+  TenantProjection: {"apiVersion":"internal.cozystack.io/v1alpha1","group":"internal.cozystack.io","isCustom":true,"isNamespaced":true,"isOnlyForLookups":true,"plural":"tenantprojections","podSpec":null,"subresources":[],"version":"v1alpha1"}
 checks:
-  - {"rules":["anchor-owner-ref","anchor-shape","broken-chain","ca-key-copied","ca-replaced","ca-source","copy-takeover","expired","exposed-key","invalid-pem","key-mismatch","missing-field","not-yet-valid","renewal-due","uninspectable","weak-crypto","wrong-lifetime","wrong-role","wrong-usage","wrong-writer"],"policy":"gate","kinds":["Secret"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
+  - {"rules":["anchor-owner-ref","anchor-shape","broken-chain","ca-key-copied","ca-replaced","ca-source","copy-takeover","expired","exposed-key","invalid-pem","key-mismatch","missing-field","not-yet-valid","renewal-due","unchecked","uninspectable","unusable-certificate","weak-crypto","wrong-lifetime","wrong-role","wrong-usage","wrong-writer"],"policy":"gate","kinds":["Secret"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
   - {"rules":["exposed-key","uninspectable"],"policy":"gate","kinds":["ConfigMap"],"needs":"TrustBundles","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
   - {"rules":["ca-key-copied","certificate-limit","exposed-key","malformed","renewal-loop","wrong-lifetime","wrong-minter","wrong-role","wrong-tier","wrong-usage"],"policy":"gate","kinds":["Certificate"],"needs":"Nothing","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}
   - {"rules":["granted-all","granted-key"],"policy":"gate","kinds":["Role"],"needs":"TenantRoles","onlyWithLookups":false,"onlyOnCreate":false,"lookups":[],"guardsStamps":false}

@@ -91,6 +91,8 @@ fn rows() -> Vec<Row> {
 
 fn describe(kind: Kind) -> Value {
     let is_built_in = !kind.group().contains('.') || kind.group() == Kind::Role.group();
+    let mut checks = reasons().into_iter().filter(|(check, _)| check.kinds.contains(&kind));
+    let is_only_for_lookups = checks.all(|(check, _)| check.only_with_lookups);
     json!({
         "apiVersion": kind.api_version(),
         "group": kind.group(),
@@ -99,6 +101,7 @@ fn describe(kind: Kind) -> Value {
         "subresources": kind.subresources(),
         "isNamespaced": kind.is_namespaced(),
         "isCustom": !is_built_in,
+        "isOnlyForLookups": is_only_for_lookups,
         "podSpec": workload::pod_spec_path(kind),
     })
 }

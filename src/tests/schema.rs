@@ -199,6 +199,8 @@ pub fn of_settings() -> Value {
     }
     // An action is also `false`, which is no string.
     schema["$defs"]["Action"].as_object_mut().unwrap().remove("type");
+    // The module reads a missing list as an empty one.
+    schema["$defs"]["OidLimit"]["required"] = json!(["oid"]);
     for (pointer, constraint) in constraints() {
         constrain(schema.pointer_mut(pointer).unwrap_or_else(|| panic!("no {pointer}")), constraint);
     }

@@ -59,7 +59,8 @@ A CertificateRequest is not from a trusted requester, and a limit or an edge eng
 
 {{/*
 A Pod or a template names a Secret of a `custody` item. The guard fails open, so one with too many
-names to look through within CEL's cost limit of a million is sent unread.
+names to look through within CEL's cost limit of a million is sent unread. `[x].exists(name, ...)` is
+how this CEL gives a value a name.
 */}}
 {{- define "pki-contract.namesGuardedSecret" -}}
 {{- $isGuarded := include "pki-contract.fits" (dict "selections" .selections "values" (dict "namespaces" "request.namespace" "names" "name")) -}}
@@ -77,19 +78,21 @@ names to look through within CEL's cost limit of a million is sent unread.
     dyn({})
   ].exists(pod, [
     pod.?containers.orValue([]) + pod.?initContainers.orValue([]) + pod.?ephemeralContainers.orValue([])
-  ].exists(containers,
-    size(containers) + size(pod.?volumes.orValue([])) > 500
-    || containers.map(c, size(c.?env.orValue([])) + size(c.?envFrom.orValue([]))).sum()
-      + pod.?volumes.orValue([]).map(v, size(v.?projected.?sources.orValue([]))).sum() > 3000
+  ].exists(containers, size(containers) + size(pod.?volumes.orValue([])) > 500 || [
+    // The API server writes an empty `sources` as null.
+    pod.?volumes.orValue([]).map(v, dyn(v.?projected.?sources.orValue([]))).filter(sources, sources != null)
+  ].exists(projections,
+    containers.map(c, size(c.?env.orValue([])) + size(c.?envFrom.orValue([]))).sum()
+      + projections.map(sources, size(sources)).sum() > 3000
     || [
       containers.map(c, c.?env.orValue([]).map(e, e.?valueFrom.?secretKeyRef.hasValue(), e.valueFrom.secretKeyRef.name))
       + containers.map(c, c.?envFrom.orValue([]).map(e, has(e.secretRef), e.secretRef.name))
-      + pod.?volumes.orValue([]).map(v, v.?projected.?sources.orValue([]).map(s, has(s.secret), s.secret.name))
+      + projections.map(sources, sources.map(s, has(s.secret), s.secret.name))
       + [pod.?volumes.orValue([]).map(v, has(v.secret), v.secret.secretName)]
     ].exists(lists,
       lists.map(names, size(names)).sum() > {{ $mostNames }}
       || lists.exists(names, names.map(name, string(name)).exists(name, size(name) <= 253 && (
-        {{ $isGuarded | indent 8 | trim }}))))))
+        {{ $isGuarded | indent 8 | trim }})))))))
 {{- end -}}
 
 {{/* Every Secret is sent, but for these two sorts. */}}
@@ -107,7 +110,7 @@ names to look through within CEL's cost limit of a million is sent unread.
     || [object, oldObject].map(s, size(s.?data.orValue({})) + size(s.metadata.?annotations.orValue({}))).sum() <= 10000
       && [object, oldObject].map(s,
         // No less than its bytes in a request. Each key is in managedFields too.
-        s.?data.orValue({}).map(k, size(s.data[k]) + 2 * size(k) + 20).sum()
+        s.?data.orValue({}).map(k, (s.data[k] == null ? 0 : size(s.data[k])) + 2 * size(k) + 20).sum()
         + s.metadata.?annotations.orValue({}).map(k, 2 * size(s.metadata.annotations[k]) + 2 * size(k) + 20).sum()
       ).sum() < 2000000
     {{- range $optIn := .optIns }}

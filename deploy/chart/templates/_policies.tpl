@@ -39,7 +39,7 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
     {{- end -}}
     {{- $policy := get $policies .policy -}}
     {{- range $name := ternary .kinds list $isOn -}}
-      {{- if and $check.onlyWithLookups (not (get $served $name)) (not (hasKey $policy.watches $name)) -}}
+      {{- if and (get $plan.kinds $name).isOnlyForLookups (not (get $served $name)) -}}
         {{- /* Its look-ups would give policy-server rights that nothing uses. */ -}}
         {{- $unwatched = append $unwatched $name -}}
       {{- else -}}
@@ -59,7 +59,7 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
   {{- $_ := set $policy "reads" (include "pki-contract.reads" (dict "lookups" .lookups "entries" $contract.entries) | fromJson) -}}
 {{- end -}}
 {{- $reads := include "pki-contract.reads" (dict "lookups" $allLookups "entries" $contract.entries) | fromJson -}}
-{{- dict "policies" (ternary $policies (omit $policies "guard") (not (empty $policies.guard.watches))) "reads" $reads "unwatched" $unwatched | toJson -}}
+{{- dict "policies" (ternary $policies (omit $policies "guard") (not (empty $policies.guard.watches))) "reads" $reads "unwatched" (uniq $unwatched) | toJson -}}
 {{- end -}}
 
 {{/* The least rights that serve `lookups`, as JSON: for each kind, whether it is listed, and its names or "*". */}}

@@ -106,6 +106,7 @@ fn what_keeps_working_while_policy_server_is_down() {
     api.create(&istiod.within("istio-system")).ok();
 
     refused(api.replace(&sized("small", 700, 1)), UNREACHABLE);
+    refused(api.replace(&secret("small", &[]).with("/data", json!({"empty": null}))), UNREACHABLE);
     api.replace(&sized("large", 800, 1)).ok();
     refused(api.replace(&sized("large", 800, 1).exposed()), UNREACHABLE);
     refused(api.replace(&sized("large", 800, 1).annotate("kubed.appscode.com/sync", "")), UNREACHABLE);

@@ -36,7 +36,7 @@ good:
           minDuration: 60m
           maxDuration: 1h
           keys: [{minSize: 2048}, {minSize: 256, maxSize: 256}, {maxSize: 4096}]
-          otherNames: [{oid: 1.2.3, values: [a]}]
+          otherNames: [{oid: 1.2.3, values: [a]}, {oid: 1.2.4}]
     custody:
       - name: CA
         namespaces: [pki]

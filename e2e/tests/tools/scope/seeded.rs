@@ -111,7 +111,7 @@ impl Seeded {
     fn workload(&mut self) -> Value {
         let name = self.word(&NAMES);
         let taking = self.word(&[
-            "volumes: [{name: a, emptyDir: {}}, {name: b, secret: {secretName: NAME}}]",
+            "volumes: [{name: a, projected: {}}, {name: b, secret: {secretName: NAME}}]",
             "volumes: [{name: a, projected: {sources: [{configMap: {name: a}}, {secret: {name: NAME}}]}}]",
             "containers: [{name: a, image: a, envFrom: [{configMapRef: {name: a}}, {secretRef: {name: NAME}}]}]",
             "initContainers: [{name: a, image: a, env: [{name: A, value: a}, {name: B, valueFrom: {secretKeyRef: {name: NAME, key: tls.key}}}]}]",
