@@ -1,24 +1,24 @@
 # Generated from policy-metadata.yml and questions-ui.yml by `make generated`, but for createdAt.
 annotations:
   kubewarden/contextAwareResources: |
-    - apiVersion: v1
-      kind: Secret
-    - apiVersion: v1
-      kind: ConfigMap
-    - apiVersion: v1
-      kind: Namespace
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: Role
-    - apiVersion: rbac.authorization.k8s.io/v1
-      kind: ClusterRole
     - apiVersion: cozystack.io/v1alpha1
       kind: ApplicationDefinition
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
     - apiVersion: secrets.educates.dev/v1beta1
       kind: SecretCopier
     - apiVersion: secrets.educates.dev/v1beta1
       kind: SecretExporter
     - apiVersion: secrets.educates.dev/v1beta1
       kind: SecretImporter
+    - apiVersion: v1
+      kind: ConfigMap
+    - apiVersion: v1
+      kind: Namespace
+    - apiVersion: v1
+      kind: Secret
   kubewarden/mutation: 'true'
   kubewarden/questions-ui: |
     questions:

@@ -37,12 +37,12 @@ rules:
   - {apiGroups: ["secrets.educates.dev"], apiVersions: [v1beta1], resources: [secretcopiers], operations: [CREATE, UPDATE]}
 # Read only with `lookups: true`, and only as far as the settings need.
 contextAwareResources:
-  - {apiVersion: v1, kind: Secret}
-  - {apiVersion: v1, kind: ConfigMap}
-  - {apiVersion: v1, kind: Namespace}
-  - {apiVersion: rbac.authorization.k8s.io/v1, kind: Role}
-  - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole}
   - {apiVersion: cozystack.io/v1alpha1, kind: ApplicationDefinition}
+  - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole}
+  - {apiVersion: rbac.authorization.k8s.io/v1, kind: Role}
   - {apiVersion: secrets.educates.dev/v1beta1, kind: SecretCopier}
   - {apiVersion: secrets.educates.dev/v1beta1, kind: SecretExporter}
   - {apiVersion: secrets.educates.dev/v1beta1, kind: SecretImporter}
+  - {apiVersion: v1, kind: ConfigMap}
+  - {apiVersion: v1, kind: Namespace}
+  - {apiVersion: v1, kind: Secret}

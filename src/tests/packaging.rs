@@ -22,7 +22,10 @@ fn metadata() -> String {
     let resource =
         |kind: Kind| format!("  - {{apiVersion: {}, kind: {}}}\n", kind.api_version(), kind.name());
     let rules: String = plan::kinds_of("gate").into_iter().map(rule).collect();
-    let resources: String = plan::looked_up_kinds().into_iter().map(resource).collect();
+    let mut looked_up = Vec::from_iter(plan::looked_up_kinds());
+    // The order that kwctl writes them in.
+    looked_up.sort_by_key(|kind| (kind.api_version(), kind.name()));
+    let resources: String = looked_up.into_iter().map(resource).collect();
     format!(
         "{by_hand}{MARK}\
         # Without the guard's kinds: `kwctl scaffold manifest` makes one policy of these, and it fails closed.\n\
