@@ -97,7 +97,9 @@ impl Cluster for Host {
 }
 
 fn field_masks(lookup: &Lookup) -> Option<BTreeSet<String>> {
-    (!lookup.fields.is_empty()).then(|| lookup.fields.iter().map(|field| (*field).into()).collect())
+    let mut masks = BTreeSet::new();
+    masks.extend(lookup.fields.iter().map(|field| (*field).to_owned()));
+    (!masks.is_empty()).then_some(masks)
 }
 
 /// The SDK's errors may quote the answer, so none of their text leaves here.

@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 pub use classification::{Classification, MatchedEntry};
 pub use matching::Derived;
-use schema::{Action, CertificateLimit, Exception, List, OptIn, Override, Phase, Preset, Settings};
+use schema::{Action, CertificateLimit, Choice, Exception, List, OptIn, Override, Phase, Preset, Settings};
 
 use crate::material::{Budget, scan::scan_one};
-use crate::resource::Kind;
+use crate::resource::{FieldPath, Kind, error_path};
 
 /// The prefix of the labels that this policy owns.
 pub const LABEL_PREFIX: &str = "pki-contract/";
@@ -26,6 +26,8 @@ pub const ALWAYS_TRUSTED_REQUESTERS: &str = "system:serviceaccount:cert-manager:
 /// Settings that passed validation.
 pub struct Contract {
     pub settings: Arc<Settings>,
+    /// The terms of each chosen preset, in order.
+    presets: Vec<&'static Settings>,
     /// Whether the items marked `warnOnly` count.
     has_trials: bool,
 }
@@ -43,10 +45,14 @@ impl<'a> Source<'a> {
     }
 }
 
+fn chosen(settings: &Settings) -> &[Choice] {
+    settings.presets.as_deref().unwrap_or(&presets::DEFAULT)
+}
+
 impl Contract {
     /// `check_names` knows the rules and kinds. The error starts with the path of the field at fault.
     pub fn from_json(json: &str, check_names: fn(&Settings) -> validation::Checked) -> Result<Self, String> {
-        Self::read(json).and_then(|contract| check_names(&contract.settings).map(|()| contract)).map_err(|error| {
+        Self::read(json).and_then(|settings| Self::new(settings, check_names)).map_err(|error| {
             // An error quotes the word at fault, which may be part of a key given as settings by mistake.
             let found = scan_one(json.as_bytes(), &Budget::default());
             if found.keys.is_empty() {
@@ -57,23 +63,31 @@ impl Contract {
         })
     }
 
-    fn read(json: &str) -> Result<Self, String> {
-        let mut reader = serde_json::Deserializer::from_str(json);
-        let settings: Option<Settings> = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+    fn read(json: &str) -> Result<Option<Settings>, String> {
+        serde_json::from_str(json).map_err(|error| {
             // The position is one in the host's re-encoding, not in the user's file.
-            let text = error.inner().to_string();
+            let text = error.to_string();
             let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-            match error.path().iter().next() {
-                Some(_) => format!("{}: {cause}", error.path()),
+            let path = error_path(json, &error, FieldPath::default());
+            match path.steps().first() {
+                Some(_) => format!("{path}: {cause}"),
                 None if json.trim_start().starts_with('{') => format!("settings: {cause}"),
                 // serde would quote all of a file of plain text.
                 None => "settings: must be a map, such as `presets: [cozystack]`".into(),
             }
-        })?;
-        reader.end().map_err(|_| "settings: have text after their end; remove it")?;
+        })
+    }
+
+    /// For settings that are parsed already. Unlike that of `from_json`, this error may quote a key.
+    pub fn new(
+        settings: Option<Settings>,
+        check_names: fn(&Settings) -> validation::Checked,
+    ) -> Result<Self, String> {
         let settings = settings.unwrap_or_default();
         validation::check(&settings)?;
-        Ok(Self { settings: Arc::new(settings), has_trials: true })
+        check_names(&settings)?;
+        let presets = chosen(&settings).iter().filter_map(|choice| presets::find(&choice.0.name)).collect();
+        Ok(Self { settings: Arc::new(settings), presets, has_trials: true })
     }
 
     /// The contract less its items marked `warnOnly`, if it has any in this namespace.
@@ -81,7 +95,11 @@ impl Contract {
         let has_any = self.engines(namespace).any(|(_, engine)| engine.warn_only)
             || self.certificate_limits(namespace).any(|limit| limit.warn_only)
             || self.opt_ins(namespace).any(|opt_in| opt_in.warn_only);
-        has_any.then(|| Self { settings: Arc::clone(&self.settings), has_trials: false })
+        has_any.then(|| Self {
+            settings: Arc::clone(&self.settings),
+            presets: self.presets.clone(),
+            has_trials: false,
+        })
     }
 
     fn includes(&self, is_on_trial: bool) -> bool {
@@ -94,12 +112,9 @@ impl Contract {
 
     /// The user's terms, then each preset that holds in the namespace. No namespace limits none.
     pub fn sources<'a>(&'a self, namespace: &str) -> impl Iterator<Item = Source<'a>> {
-        let chosen =
-            self.settings.presets.as_deref().unwrap_or(&presets::DEFAULT).iter().map(|choice| &choice.0);
-        let in_scope =
-            chosen.filter(move |preset| namespace.is_empty() || preset.namespaces.admits(namespace));
-        let presets = in_scope
-            .filter_map(|preset| Some(Source { terms: presets::find(&preset.name)?, preset: Some(preset) }));
+        let presets = (chosen(&self.settings).iter().zip(&self.presets))
+            .filter(move |(Choice(preset), _)| namespace.is_empty() || preset.namespaces.admits(namespace))
+            .map(|(Choice(preset), terms)| Source { terms, preset: Some(preset) });
         std::iter::once(Source { terms: &self.settings, preset: None }).chain(presets)
     }
 

@@ -8,8 +8,8 @@ use std::ops::Deref;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use serde_path_to_error::Segment;
 
+use super::error_path::error_path;
 use super::field_path::FieldPath;
 
 /// Declares borrowed views of JSON objects: camelCase keys, each optional, and any others ignored.
@@ -52,23 +52,13 @@ pub fn parse_field<'a, T: Deserialize<'a> + Default>(
 }
 
 fn parse_under<'a, T: Deserialize<'a>>(json: &'a str, root: Option<&'static str>) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-        .map_err(|error| fault(&error, root))
+    serde_json::from_str(json).map_err(|error| fault(json, &error, root))
 }
 
-fn fault(error: &serde_path_to_error::Error<serde_json::Error>, root: Option<&'static str>) -> Fault {
-    let mut path = root.map(FieldPath::new).unwrap_or_default();
-    for segment in error.path() {
-        path = match segment {
-            Segment::Seq { index } => path.index(*index),
-            Segment::Map { key } => path.key(key),
-            Segment::Enum { .. } | Segment::Unknown => path,
-        };
-    }
-    // serde names the repeated field as the code declares it, so this quotes nothing of the object.
-    let text = error.inner().to_string();
-    if let Some((field, _)) = text.strip_prefix("duplicate field `").and_then(|rest| rest.split_once('`')) {
-        return Fault::new(path.key(field), "is a repeated key; keep one of the two");
+fn fault(json: &str, error: &serde_json::Error, root: Option<&'static str>) -> Fault {
+    let path = error_path(json, error, root.map(FieldPath::new).unwrap_or_default());
+    if error.to_string().starts_with("duplicate field") {
+        return Fault::new(path, "is a repeated key; keep one of the two");
     }
     let path = if path.steps().is_empty() { "object".into() } else { path };
     Fault::new(path, "has the wrong type for this kind; compare it with `kubectl explain`")
@@ -147,7 +137,7 @@ impl<'de: 'a, 'a> Visitor<'de> for LongString<'a> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a string")
+        f.write_str("a long string")
     }
 
     fn visit_none<E: Error>(self) -> Result<Self, E> {

@@ -1,7 +1,6 @@
 //! The Secrets that hold a key which may not be exposed, indexed so that joining grants to them is linear.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
 
 use super::json::Pairs;
 
@@ -17,14 +16,25 @@ pub struct KeyHolders {
     /// By name, then namespace.
     all: Vec<KeyHolder>,
     by_start: Vec<usize>,
-    by_end: OnceLock<Vec<usize>>,
-    by_label: OnceLock<HashMap<(String, String), Vec<usize>>>,
+    by_end: Vec<usize>,
+    /// By `KEY=VALUE`.
+    by_label: BTreeMap<String, Vec<usize>>,
 }
 
 impl KeyHolders {
     pub fn new(mut all: Vec<KeyHolder>) -> Self {
         all.sort_by(|a, b| (&a.name, &a.namespace).cmp(&(&b.name, &b.namespace)));
-        Self { by_start: (0..all.len()).collect(), all, by_end: OnceLock::new(), by_label: OnceLock::new() }
+        let mut by_end: Vec<_> = (0..all.len()).collect();
+        by_end.sort_by_cached_key(|at| {
+            all.get(*at).map(|holder| holder.name.bytes().rev().collect::<Vec<_>>())
+        });
+        let mut by_label = BTreeMap::<_, Vec<_>>::new();
+        for (at, holder) in all.iter().enumerate() {
+            for (key, value) in holder.labels.iter() {
+                by_label.entry(format!("{key}={value}")).or_default().push(at);
+            }
+        }
+        Self { by_start: (0..all.len()).collect(), all, by_end, by_label }
     }
 
     pub fn at(&self, position: usize) -> Option<&KeyHolder> {
@@ -45,26 +55,12 @@ impl KeyHolders {
     }
 
     pub fn ending_with(&self, suffix: &str) -> &[usize] {
-        let backwards = |at: usize| self.name(at).bytes().rev();
-        let by_end = self.by_end.get_or_init(|| {
-            let mut positions = self.by_start.clone();
-            positions.sort_by(|a, b| backwards(*a).cmp(backwards(*b)));
-            positions
-        });
-        span(by_end, |at| backwards(at).lt(suffix.bytes().rev()), |at| self.name(at).ends_with(suffix))
+        let is_before = |at| self.name(at).bytes().rev().lt(suffix.bytes().rev());
+        span(&self.by_end, is_before, |at| self.name(at).ends_with(suffix))
     }
 
     pub fn labelled(&self, key: &str, value: &str) -> &[usize] {
-        let by_label = self.by_label.get_or_init(|| {
-            let mut index = HashMap::<_, Vec<_>>::new();
-            for (at, holder) in self.all.iter().enumerate() {
-                for (key, value) in holder.labels.iter() {
-                    index.entry((key.to_owned(), value.to_owned())).or_default().push(at);
-                }
-            }
-            index
-        });
-        by_label.get(&(key.to_owned(), value.to_owned())).map_or(&[], Vec::as_slice)
+        self.by_label.get(&format!("{key}={value}")).map_or(&[], Vec::as_slice)
     }
 }
 

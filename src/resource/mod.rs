@@ -4,6 +4,7 @@ pub mod certificate;
 mod cluster;
 mod data;
 pub mod distinguished_name;
+mod error_path;
 mod field_path;
 pub mod json;
 mod key_holders;
@@ -19,6 +20,7 @@ pub mod workload;
 
 pub use cluster::{Cluster, Freshness, Lookup, Miss};
 pub use data::{Data, Field, Reading, Section, Slot};
+pub use error_path::error_path;
 pub use field_path::{FieldPath, Step};
 pub use json::{Fault, Items, Nullable, Pairs, Str, views};
 pub use key_holders::{KeyHolder, KeyHolders};

@@ -105,10 +105,21 @@ pub fn check(case: &Case, wanted: &dyn Fn(&Rule) -> bool) -> Vec<Finding> {
         run(&extension.check);
     }
     let mut findings = out.into_list();
+    if findings.is_empty() && faults.is_empty() {
+        return findings;
+    }
     findings.extend(faults.into_iter().map(core::malformed::finding));
     findings.retain(|finding| find(finding.rule).is_some_and(wanted));
-    findings.sort_by_cached_key(|finding| position(finding.rule));
-    findings
+    in_order(findings)
+}
+
+/// In the order of `RULES`, and within a rule as given.
+pub fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let mut ordered = Vec::with_capacity(findings.len());
+    for rule in RULES {
+        ordered.extend(findings.extract_if(.., |finding| finding.rule == rule.name));
+    }
+    ordered
 }
 
 #[cfg(test)]

@@ -112,12 +112,12 @@ fn mark_trials(case: &Case, findings: Vec<Finding>) -> Vec<(Finding, bool)> {
     let is_firm = |finding: &Finding| {
         firm.iter().any(|known| (known.rule, &known.field) == (finding.rule, &finding.field))
     };
-    let mut marked = Vec::new();
-    for finding in findings.into_iter().filter(|finding| !is_firm(finding)) {
-        let is_on_trial = at_stake.contains(&finding.rule);
-        marked.push((finding, is_on_trial));
-    }
-    marked.extend(firm.into_iter().map(|finding| (finding, false)));
-    marked.sort_by_key(|(finding, _)| registry::position(finding.rule));
-    marked
+    let others: Vec<_> = findings.into_iter().filter(|finding| !is_firm(finding)).collect();
+    let all = registry::in_order([&firm[..], &others].concat());
+    all.into_iter()
+        .map(|finding| {
+            let is_on_trial = at_stake.contains(&finding.rule) && !is_firm(&finding);
+            (finding, is_on_trial)
+        })
+        .collect()
 }

@@ -74,7 +74,7 @@ fn relabelled(object: &str, labels: &Pairs) -> Option<Value> {
     if metadata.is_null() {
         *metadata = Map::new().into();
     }
-    metadata.as_object_mut()?.insert("labels".into(), labels.iter().collect());
+    metadata.as_object_mut()?.insert("labels".into(), serde_json::to_value(labels).ok()?);
     Some(object.into())
 }
 

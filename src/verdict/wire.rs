@@ -2,21 +2,22 @@
 //! puts the whole payload into its errors.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::decision::Verdict;
 use super::response::Response;
 use super::write::Write;
-use crate::contract::schema::Phase;
+use crate::contract::Contract;
+use crate::contract::schema::{Phase, Settings};
 use crate::material::Budget;
 use crate::resource::{Cluster, Kind, Nullable, Str, views};
 use crate::rules::{Context, registry, settings};
 
 #[derive(Deserialize)]
-struct Payload<'a, R> {
+struct Payload<R, S> {
     request: R,
-    #[serde(borrow)]
-    settings: Option<&'a RawValue>,
+    settings: Option<S>,
 }
 
 views! {
@@ -46,13 +47,10 @@ pub fn validate(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Vec<
 /// Answers Kubewarden's `validate` call. The cluster is read only if the settings allow look-ups.
 pub fn respond(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Response {
     let text = simdutf8::basic::from_utf8(payload).unwrap_or_default();
-    let Ok(Payload::<Request> { request, settings }) = serde_json::from_str(text) else {
-        return unreadable(text, "request: is not an admission request; send one as the API server would");
+    let Ok(Payload::<Request, Settings> { request, settings }) = serde_json::from_str(text) else {
+        return unreadable(text);
     };
-    let contract = match settings::load(settings.map_or("null", RawValue::get)) {
-        Ok(contract) => contract,
-        Err(error) => return unreadable(text, &format!("settings: are not valid; {}", error.escape_debug())),
-    };
+    let Ok(contract) = Contract::new(settings, settings::check_names) else { return unreadable(text) };
     let changes_content = |kind: &Kind| {
         !matches!(&*request.operation, "DELETE" | "CONNECT")
             && (request.sub_resource.is_empty() || kind.subresources().contains(&&*request.sub_resource))
@@ -82,20 +80,23 @@ pub fn respond(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Respo
     Response::of(&verdict, write.object)
 }
 
-/// The labeller must not deny, even when all that can be read is that it is the labeller.
-fn unreadable(payload: &str, problem: &str) -> Response {
+/// Reads the settings again by themselves, to say what is wrong with them.
+fn unreadable(payload: &str) -> Response {
     #[derive(Deserialize)]
     struct OnlyPhase {
         phase: Phase,
     }
 
-    let settings =
-        serde_json::from_str::<Payload<Option<&RawValue>>>(payload).ok().and_then(|payload| payload.settings);
-    if settings
-        .and_then(|raw| serde_json::from_str(raw.get()).ok())
-        .is_some_and(|only: OnlyPhase| only.phase == Phase::Mutate)
-    {
+    let payload = serde_json::from_str::<Payload<Option<IgnoredAny>, &RawValue>>(payload).ok();
+    let settings = payload.and_then(|payload| payload.settings).map_or("null", RawValue::get);
+    // The labeller must not deny, even when all that can be read is that it is the labeller.
+    if serde_json::from_str(settings).is_ok_and(|only: OnlyPhase| only.phase == Phase::Mutate) {
         return Response::accepted();
     }
-    Response::unreadable(problem)
+    match settings::load(settings) {
+        Ok(_) => {
+            Response::unreadable("request: is not an admission request; send one as the API server would")
+        }
+        Err(error) => Response::unreadable(&format!("settings: are not valid; {}", error.escape_debug())),
+    }
 }

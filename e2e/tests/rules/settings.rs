@@ -29,7 +29,7 @@ fn bad_settings_are_refused_with_their_path_and_the_choices() {
         ),
         ("exposed: [{names: [a]}, {}]".into(), "exposed[1]", "empty match"),
         ("exposed: [{names: []}]".into(), "exposed[0].names", "empty list"),
-        ("exposed: [{names: ['!a']}]".into(), "exposed[0].names", "exclusions alone"),
+        ("exposed: [{names: ['!a']}]".into(), "exposed[0].names[0]", "exclusions alone"),
         ("exposed: [{roles: [root]}]".into(), "exposed[0].roles[0]", "trust-anchor"),
         ("exposed: [{labels: {'a b': c}}]".into(), "exposed[0].labels", "label key"),
         ("exposed: [{labels: {pki-contract/role: ca}}]".into(), "exposed[0].labels", "own output"),

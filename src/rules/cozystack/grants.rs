@@ -70,10 +70,10 @@ fn candidates(definition: &Definition, kind: &str, item: &Item, holders: &KeyHol
         lists.iter().chain(&by_label).min_by_key(|list| list.len()).map_or(Vec::new(), |list| list.to_vec())
     };
     let of_application = holders.labelled(lineage::APPLICATION_KIND, &definition.application.kind);
-    if item.resource_names.is_none() {
-        return shortest(&[of_application]).into_iter().collect();
-    }
     let mut found = BTreeSet::new();
+    if item.resource_names.is_none() {
+        found.extend(shortest(&[of_application]));
+    }
     let open = Fields { name: "*", kind, namespace: "*" };
     for template in item.names() {
         let Some(pattern) = open.render(template, None) else { continue };
