@@ -36,7 +36,7 @@ impl Work {
         match self {
             Self::Search => 650_000_000,
             Self::Inflation => 8 << 20,
-            Self::Loading => 250_000_000,
+            Self::Loading => 300_000_000,
             Self::KeyArithmetic => 120_000_000,
             Self::Signatures => 350_000_000,
             Self::Matching => 8_000_000,

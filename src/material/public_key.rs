@@ -3,6 +3,8 @@
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use p256::elliptic_curve::CurveArithmetic;
+use p256::elliptic_curve::point::AffineCoordinates;
 use pkcs1::{RsaPublicKeyRef, UintRef};
 use pkcs8::der::asn1::{AnyRef, BitStringRef};
 use pkcs8::der::{Decode, Encode};
@@ -63,16 +65,21 @@ impl Curve {
 
     /// Whether the bytes are a point of the curve, uncompressed, which is the only form that Go reads.
     pub(super) fn has_point(self, point: &[u8]) -> bool {
-        let is_uncompressed = point.first() == Some(&4) && point.len() == 1 + 2 * self.bytes();
-        is_uncompressed
-            && match self {
-                // RustCrypto has released no P-224 for this version of its traits.
-                Self::P224 => true,
-                Self::P256 => p256::PublicKey::from_sec1_bytes(point).is_ok(),
-                Self::P384 => p384::PublicKey::from_sec1_bytes(point).is_ok(),
-                Self::P521 => p521::PublicKey::from_sec1_bytes(point).is_ok(),
-            }
+        match self {
+            // RustCrypto has released no P-224 for this version of its traits.
+            Self::P224 => point.first() == Some(&4) && point.len() == 1 + 2 * self.bytes(),
+            Self::P256 => affine::<p256::NistP256>(point).is_some(),
+            Self::P384 => affine::<p384::NistP384>(point).is_some(),
+            Self::P521 => affine::<p521::NistP521>(point).is_some(),
+        }
     }
+}
+
+/// An uncompressed point: a 4, and then both coordinates.
+pub(super) fn affine<C: CurveArithmetic>(point: &[u8]) -> Option<C::AffinePoint> {
+    let coordinates = point.strip_prefix(&[4])?;
+    let (x, y) = coordinates.split_at_checked(coordinates.len() / 2)?;
+    C::AffinePoint::from_coordinates(x.try_into().ok()?, y.try_into().ok()?).into_option()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use x509_parser::asn1_rs::{FromDer, Oid};
 use x509_parser::signature_algorithm::RsaSsaPssParams;
 use x509_parser::x509::AlgorithmIdentifier;
 
-use super::public_key::ED25519;
+use super::public_key::{ED25519, affine};
 use super::{Certificate, Curve, PublicKey};
 
 /// The families of signature algorithms, whose members have one or two more numbers.
@@ -187,15 +187,15 @@ fn ecdsa(curve: Curve, point: &[u8], digest: &[u8], signature: &[u8]) -> Option<
     // keep its value, up to the curve's whole bytes: past those the library would drop the last bits.
     let digest = [&vec![0; (curve.bits() / 8).saturating_sub(digest.len())], digest].concat();
     macro_rules! verify_with {
-        ($library:ident) => {{
-            let key = $library::ecdsa::VerifyingKey::from_sec1_bytes(point).ok()?;
+        ($library:ident::$curve:ident) => {{
+            let key = $library::ecdsa::VerifyingKey::from_affine(affine::<$library::$curve>(point)?).ok()?;
             key.verify_prehash(&digest, &$library::ecdsa::Signature::from_der(signature).ok()?).ok()
         }};
     }
     match curve {
-        Curve::P256 => verify_with!(p256),
-        Curve::P384 => verify_with!(p384),
-        Curve::P521 => verify_with!(p521),
+        Curve::P256 => verify_with!(p256::NistP256),
+        Curve::P384 => verify_with!(p384::NistP384),
+        Curve::P521 => verify_with!(p521::NistP521),
         Curve::P224 => None,
     }
 }

@@ -51,7 +51,7 @@ fn a_flaw_in_any_ca_of_the_path_is_named() {
         (under_root(Spec { extensions: &[path_length(0)], ..Spec::ca("root") }), "path length of 0"),
         (through(middle(&unknown), leaf(&[])), "\"middle\" has an unknown critical extension"),
         (through(middle(&[]), leaf(&unknown)), "\"db\" has an unknown critical extension"),
-        (through(middle(&[]), Spec { hash: Hash::Sha224, ..leaf(&[]) }), "algorithm that Go does not know"),
+        (through(middle(&[]), Spec { hash: Hash::Sha224, ..leaf(&[]) }), "algorithm that Go does not verify"),
     ] {
         let said = create(object).says();
         assert!(said.starts_with("[broken-chain] data.tls.crt") && said.contains(cause), "{cause}: {said}");

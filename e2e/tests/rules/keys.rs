@@ -179,7 +179,7 @@ fn pin_of(identity: &Identity) -> Option<Pin> {
     Some(Pin(Sha256::digest(&identity.public_der).into()))
 }
 
-/// An Ed25519 key as `ssh-keygen` writes it, but with nothing encrypted whatever the cipher.
+/// An Ed25519 key as `ssh-keygen` writes it. Nothing is encrypted, whatever the cipher.
 fn openssh(identity: &Identity, cipher: &str) -> String {
     let string = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
     let (seed, point) = (&identity.key_der[16..], &identity.public_der[12..]);

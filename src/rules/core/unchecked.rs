@@ -7,8 +7,9 @@ pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("unc
 
 const DOCS: Docs = Docs {
     meaning: "A term of the contract could not be tested.",
-    why: "Silence would look like a pass. It happens when a signature has an unknown algorithm, or \
-        a `ca` or `leaf` has data but neither a certificate nor a key.",
+    why: "Silence would look like a pass. It happens when a signature has an unknown algorithm, when \
+        a `ca` or `leaf` has data but neither a certificate nor a key, when a key cannot be compared with \
+        the guarded ones, and when a Pod or a binding cannot be read.",
     fix: "Store PEM with a common algorithm, or give the entry the role `credentials`.",
     example: Example::new(
         "\

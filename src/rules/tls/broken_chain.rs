@@ -35,15 +35,16 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         return;
     }
     let message = match data.verifier.validate(own.certificate, &own.intermediates(), &anchors, case.now) {
-        // MD5 is reported by `weak-crypto`.
-        Chain::Reaches | Chain::Unverifiable(Obstacle::WeakAlgorithm) => return,
+        Chain::Reaches => return,
+        // `weak-crypto` reports MD5, except on a self-issued certificate.
+        Chain::Unverifiable(Obstacle::WeakAlgorithm) if !own.certificate.is_self_issued() => return,
         Chain::Unverifiable(Obstacle::IssuersKey) => {
             let message = "is signed by a key whose signatures cannot be verified here, so its path to ca.crt is \
                 unchecked; use a CA with RSA, P-256, P-384, P-521 or Ed25519";
             return unchecked::RULE.report(out, own.field, message);
         }
-        Chain::Unverifiable(Obstacle::UnknownAlgorithm) => {
-            "a signature on the path to ca.crt has an algorithm that Go does not know; have it signed with SHA-256".into()
+        Chain::Unverifiable(Obstacle::UnknownAlgorithm | Obstacle::WeakAlgorithm) => {
+            "a signature on the path to ca.crt has an algorithm that Go does not verify; have it signed with SHA-256".into()
         }
         Chain::Flawed { common_name, flaw } => {
             format!("on the path to ca.crt, \"{}\" {}", Quoted(&common_name), describe(flaw))
