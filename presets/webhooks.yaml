@@ -10,16 +10,18 @@ engines:
       # Gatekeeper keeps its CA beside its leaf. With cert-manager, the Secret holds the leaf alone.
       - {role: leaf, match: {names: [gatekeeper-webhook-server-cert]}}
 
+# Gatekeeper's install lets it read every object in the cluster, so it is a reader of all three.
 custody:
   - name: Kyverno's CA
     namespaces: [kyverno]
     names: ["*.kyverno-tls-ca"]
     # The chart lets all four controllers read every Secret here.
-    readers: ["ServiceAccount/kyverno/kyverno-*-controller"]
+    readers: ["ServiceAccount/kyverno/kyverno-*-controller", &gatekeeper ServiceAccount/gatekeeper-system/gatekeeper-admin]
   - name: Gatekeeper's CA
     namespaces: [gatekeeper-system]
     names: [gatekeeper-webhook-server-cert]
-    readers: [ServiceAccount/gatekeeper-system/gatekeeper-admin]
+    # The chart's hook Jobs mount the whole Secret to probe the webhook.
+    readers: [*gatekeeper, "ServiceAccount/gatekeeper-system/gatekeeper-update-namespace-label*"]
   # The policy servers and the audit scanner mount only ca.crt. Rancher installs to the second namespace.
   - name: Kubewarden's CA
     namespaces: [kubewarden, cattle-kubewarden-system]
@@ -27,3 +29,4 @@ custody:
     readers:
       - "ServiceAccount/kubewarden/*kubewarden-controller*"
       - "ServiceAccount/cattle-kubewarden-system/*kubewarden-controller*"
+      - *gatekeeper

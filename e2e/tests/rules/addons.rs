@@ -253,6 +253,12 @@ fn a_cluster_wide_key_is_mounted_only_by_its_readers() {
         ("sealed-secrets", "sealed-secrets-key5rxd9", "sealed-secrets-controller", "tls.crt"),
         ("kyverno", "kyverno-svc.kyverno.svc.kyverno-tls-ca", "kyverno-admission-controller", "tls.crt"),
         ("gatekeeper-system", "gatekeeper-webhook-server-cert", "gatekeeper-admin", "ca.crt"),
+        (
+            "gatekeeper-system",
+            "gatekeeper-webhook-server-cert",
+            "gatekeeper-update-namespace-label",
+            "ca.crt",
+        ),
         ("kubewarden", "kubewarden-ca", "kubewarden-controller", "ca.crt"),
         ("cattle-kubewarden-system", "kubewarden-ca", "rancher-kubewarden-controller", "ca.crt"),
     ] {
@@ -289,6 +295,9 @@ fn an_install_may_bind_its_own_accounts_to_the_secrets_beside_its_key() {
         }
         assert_eq!(outcome("default"), "warn key-reach", "{namespace}");
     }
+    let gatekeeper = ["ServiceAccount/gatekeeper-system/gatekeeper-admin"];
+    let everywhere = create(cluster_role_binding("a", "ClusterRole/reader", &gatekeeper));
+    assert_eq!(everywhere.under("presets: [webhooks]").beside(&[&reader]).outcome(), "admit");
 }
 
 #[test]
