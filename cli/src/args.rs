@@ -11,7 +11,7 @@ use time::format_description::well_known::Rfc3339;
 use crate::cluster;
 use crate::console::Console;
 use crate::files::{self, Excluded, Visitor};
-use crate::output::count;
+use crate::output::{count, location};
 use crate::remarks;
 
 #[derive(Args)]
@@ -81,6 +81,14 @@ impl Input {
             console.note(format_args!(
                 "{} taken to be in `default`; entries may hold only in other namespaces, so pass --namespace",
                 count(homeless, "object")
+            ));
+        }
+        let misnamed: Vec<_> = manifests.misnamed().map(|place| location(&place.file, place.line)).collect();
+        if !misnamed.is_empty() {
+            console.note(format_args!(
+                "entries may miss {} with a name or namespace that Kubernetes would refuse: {}",
+                count(misnamed.len(), "object"),
+                remarks::first_few(&misnamed)
             ));
         }
         Ok(manifests)

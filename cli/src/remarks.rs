@@ -10,6 +10,7 @@ use crate::output::{count, location};
 
 const MOST_ERRORS_OF_A_FILE: usize = 25;
 const MOST_NAMED: usize = 3;
+const LONGEST_NAMING: usize = 100;
 
 pub fn unreadable(console: &mut Console, unreadable: &[Unreadable]) {
     for errors in unreadable.chunk_by(|a, b| a.file == b.file) {
@@ -35,10 +36,12 @@ pub fn passed_over(passed_over: &[PassedOver]) -> Vec<String> {
     places.into_iter().map(line).collect()
 }
 
-/// `a, b, c and 7 more`.
+/// `a, b, c and 7 more`, in about a line.
 pub fn first_few(items: &[String]) -> String {
-    match items.split_at_checked(MOST_NAMED) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => items.join(", "),
+    let joined = |number: usize| items[..number.min(items.len())].join(", ");
+    let named = (2..=MOST_NAMED).rev().find(|number| joined(*number).len() <= LONGEST_NAMING).unwrap_or(1);
+    match items.len().saturating_sub(named) {
+        0 => joined(named),
+        more => format!("{} and {more} more", joined(named)),
     }
 }

@@ -136,7 +136,7 @@ impl Check {
     /// On standard error, so that it is seen with any format.
     fn note_what_to_tidy(&self, policy: &Policy, outcome: &Outcome, console: &Console) {
         if let Some(sentence) = outcome.nothing_to_check() {
-            if self.output != Format::Text {
+            if self.output != Format::Text && outcome.manifests.unreadable.is_empty() {
                 console.note(sentence);
             }
         } else if self.settings.settings.is_none() && policy.has_no_entry_for(&outcome.manifests) {

@@ -275,6 +275,12 @@ fn a_name_that_kubernetes_would_refuse_is_not_quoted() {
 }
 
 #[test]
+fn a_placeholder_for_a_namespace_does_not_pass_in_silence() {
+    let result = cli("check -", &[], leak().replace("tenant-a", "${TEAM}"));
+    assert!(result.err.contains("entries may miss 1 object with a name or namespace"), "{result:?}");
+}
+
+#[test]
 fn closed_outputs_change_no_exit_status() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("a.yaml"), leak()).unwrap();

@@ -3,8 +3,8 @@
 
 use pki_contract::internals::resource::{Kind, is_subdomain};
 
-const INVALID_NAME: &str = "(invalid name)";
-const INVALID_NAMESPACE: &str = "(invalid namespace)";
+pub const INVALID_NAME: &str = "(invalid name)";
+pub const INVALID_NAMESPACE: &str = "(invalid namespace)";
 
 pub fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)

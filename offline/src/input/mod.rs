@@ -88,6 +88,14 @@ impl Manifests {
             .count()
     }
 
+    /// Objects whose name or namespace Kubernetes would refuse, such as `${TEAM}`. An entry may miss them.
+    pub fn misnamed(&self) -> impl Iterator<Item = &Place> {
+        let places = self.documents.iter().map(|document| &document.place);
+        places.filter(|place| {
+            place.name == identity::INVALID_NAME || place.namespace == identity::INVALID_NAMESPACE
+        })
+    }
+
     /// Adds a file of YAML or JSON that the user named. A broken document is noted, and the others are
     /// still read. A file with no object is noted too: it is what a failed `helm template` leaves.
     pub fn read(&mut self, file: &str, bytes: Vec<u8>) {

@@ -26,12 +26,19 @@ pub fn explain(error: &Error, yaml: &str) -> Broken {
     let shows_late =
         matches!(error.problem(), "could not find expected ':'" | "found unexpected end of stream");
     let mark = error.context_mark().filter(|_| shows_late).unwrap_or(mark);
-    let line = lines.at(mark.index as usize);
-    let text = yaml.lines().nth(line - 1).unwrap_or_default();
+    let mut line = lines.at(mark.index as usize);
+    let text_of = |line: usize| yaml.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    // `a:` and an odd space is no key but the start of a text, which fails at the next line's colon.
+    if text_of(line - 1).contains(is_odd_space) {
+        line = (line - 1).max(1);
+    }
+    let text = text_of(line);
     let problem = if text.trim_start_matches(' ').starts_with('\t') {
         "is not valid YAML; indent with spaces, not tabs"
     } else if text.contains(is_odd_space) {
         ODD_SPACE
+    } else if text.starts_with("```") {
+        "has a Markdown fence; remove the lines with three backticks"
     } else if yaml.lines().take(line).any(|line| line == "NOTES:") {
         "has Helm's NOTES after the manifests; use `helm template` or `helm get manifest`"
     } else if yaml.contains("{{") {

@@ -43,6 +43,8 @@ fn errors_name_their_line_and_cause() {
         ("a: 1\nNOTES:\n1. Run this: and: that\n", 3, "NOTES"),
         ("a: \"open\nb: 1\nc: 2\n", 1, "quotes"),
         ("a: [!b, c]", 1, "not valid YAML"),
+        ("a:\n  b:\u{a0}1\n  c: 2\n", 2, "no-break"),
+        ("```yaml\na: 1\n```\n", 1, "Markdown"),
         ("a: *b", 1, "alias"),
         (&"[".repeat(100_000), 1, "256 levels"),
     ] {
