@@ -59,6 +59,10 @@ pub fn read(paths: &[PathBuf], excluded: &Excluded, manifests: &mut Manifests, m
         };
         if let Some(visit) = &mut visitor {
             visit(&file, &bytes);
+            // It was searched, which is all that was asked of it.
+            if matches!(entry, Entry::Found) && !is_yaml_or_json(&path) {
+                continue;
+            }
         }
         // A search for keys may be given any file by name, as a Git hook does with those that changed.
         let may_be_anything =
