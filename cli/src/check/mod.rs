@@ -139,7 +139,10 @@ impl Check {
             if self.output != Format::Text && outcome.manifests.unreadable.is_empty() {
                 console.note(sentence);
             }
-        } else if self.settings.settings.is_none() && outcome.objects_checked > 0 && policy.has_no_entry_for(&outcome.manifests) {
+        } else if self.settings.settings.is_none()
+            && outcome.objects_checked > 0
+            && policy.has_no_entry_for(&outcome.manifests)
+        {
             console.note(
                 "no entry of the default (Cozystack) contract matched anything, so few rules applied; \
                  write a contract for this input with `pki-contract init`, and pass it with --settings",

@@ -52,7 +52,7 @@ impl KeySearch {
 
 /// Source code and manuals often hold a header alone.
 fn is_usable(key: &FoundKey) -> bool {
-    key.parsed.is_some()
+    !key.is_encrypted() && !key.is_bare_header()
 }
 
 fn first_form(text: &str) -> Option<&'static str> {
