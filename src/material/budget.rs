@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 
-/// What is counted. Each has an amount of its own, so that no kind of work can starve another.
+/// The most for all kinds of work together. The rest of the 1.5 billion is for reading the request.
+const ALL_INSTRUCTIONS: usize = 1_050_000_000;
+
+/// What is counted. Each has a share of its own, so that no one kind of work can starve another.
 #[derive(Clone, Copy)]
 pub enum Work {
     /// Searching values for keys, in instructions.
@@ -32,6 +35,16 @@ impl Work {
         Self::Reading,
     ];
 
+    /// What one unit takes.
+    const fn instructions(self) -> usize {
+        match self {
+            Self::Search | Self::Loading | Self::KeyArithmetic | Self::Signatures => 1,
+            Self::Matching | Self::Reading => 25,
+            // `Search` pays for it.
+            Self::Inflation => 0,
+        }
+    }
+
     const fn amount(self) -> usize {
         match self {
             Self::Search => 650_000_000,
@@ -47,11 +60,17 @@ impl Work {
 
 /// What is left for a request: its object, the old object and all that it looks up.
 #[derive(Debug)]
-pub struct Budget([Cell<usize>; Work::ALL.len()]);
+pub struct Budget {
+    shares: [Cell<usize>; Work::ALL.len()],
+    instructions: Cell<usize>,
+}
 
 impl Default for Budget {
     fn default() -> Self {
-        Self(Work::ALL.map(|work| Cell::new(work.amount())))
+        Self {
+            shares: Work::ALL.map(|work| Cell::new(work.amount())),
+            instructions: Cell::new(ALL_INSTRUCTIONS),
+        }
     }
 }
 
@@ -59,12 +78,18 @@ impl Budget {
     /// Takes the cost if all of it is left.
     #[must_use]
     pub fn spend(&self, work: Work, cost: usize) -> bool {
-        let Some(left) = self.0.get(work as usize) else { return false };
-        left.get().checked_sub(cost).map(|rest| left.set(rest)).is_some()
+        let Some(share) = self.shares.get(work as usize) else { return false };
+        let Some(left) = share.get().checked_sub(cost) else { return false };
+        let Some(instructions) = self.instructions.get().checked_sub(cost * work.instructions()) else {
+            return false;
+        };
+        share.set(left);
+        self.instructions.set(instructions);
+        true
     }
 
     pub fn left(&self, work: Work) -> usize {
-        self.0.get(work as usize).map_or(0, Cell::get)
+        self.shares.get(work as usize).map_or(0, Cell::get)
     }
 }
 
@@ -90,4 +115,29 @@ pub mod cost {
     pub const DEFLATE_BLOCK: usize = 65_000;
     /// A byte that stays in memory. It takes little time; the price is what holds such bytes to 16 MiB.
     pub const BYTE_KEPT: usize = 40;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Budget, Work};
+
+    #[test]
+    fn a_refused_cost_takes_nothing() {
+        let budget = Budget::default();
+        assert!(!budget.spend(Work::Matching, usize::MAX));
+        assert!(budget.spend(Work::Matching, Work::Matching.amount()));
+        assert!(!budget.spend(Work::Matching, 1));
+    }
+
+    #[test]
+    fn any_two_shares_can_be_used_up_but_not_all() {
+        let use_up = |kinds: &[Work]| {
+            let budget = Budget::default();
+            kinds.iter().all(|work| budget.spend(*work, work.amount()))
+        };
+        for (at, first) in Work::ALL.into_iter().enumerate() {
+            assert!(Work::ALL.into_iter().skip(at + 1).all(|second| use_up(&[first, second])));
+        }
+        assert!(!use_up(&Work::ALL));
+    }
 }

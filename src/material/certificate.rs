@@ -2,6 +2,7 @@
 //! keeps the bytes and where each part lies in them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use x509_parser::certificate::X509CertificateParser;
 use x509_parser::nom::{Offset, Parser};
@@ -16,6 +17,7 @@ use super::{Pin, PublicKey, name};
 /// The extended key usages of RFC 5280 are this and one more number.
 pub(super) const KEY_PURPOSE: &[u8] = &[0x2b, 6, 1, 5, 5, 7, 3];
 pub(super) const ANY_PURPOSE: &[u8] = &[0x55, 0x1d, 37, 0];
+const ANY_PURPOSE_BIT: u32 = 1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Extension<'a> {
@@ -42,6 +44,7 @@ pub struct Certificate {
     key_info: Range<usize>,
     extensions: Vec<ExtensionSpan>,
     key: PublicKey,
+    purposes: OnceLock<Option<u32>>,
     /// Versions 1 and 2, which have no extensions.
     pub(super) is_old_version: bool,
     pub(super) has_negative_serial: bool,
@@ -86,6 +89,7 @@ impl Certificate {
             key_info: span(parsed.subject_pki.raw),
             extensions: extensions.collect(),
             key: PublicKey::read(&parsed.subject_pki),
+            purposes: OnceLock::new(),
             is_old_version,
             has_negative_serial: matches!(parsed.raw_serial(), [0x80..=0xff, ..]),
             claims_ca: false,
@@ -211,19 +215,27 @@ impl Certificate {
         self.issuer_key_id().is_some_and(|id| Some(id) == issuer.key_id())
     }
 
-    fn purposes(&self) -> Option<Vec<&[u8]>> {
-        extension::extended_key_usages(self.extension(extension::EXTENDED_KEY_USAGE)?)
+    /// One bit for each listed purpose. A list can be long, and several rules ask, so it is read once.
+    fn purposes(&self) -> Option<u32> {
+        let bit = |oid: &[u8]| match oid.strip_prefix(KEY_PURPOSE) {
+            Some(&[purpose @ 1..32]) => 1 << purpose,
+            _ if oid == ANY_PURPOSE => ANY_PURPOSE_BIT,
+            _ => 0,
+        };
+        *self.purposes.get_or_init(|| {
+            let listed = extension::extended_key_usages(self.extension(extension::EXTENDED_KEY_USAGE)?)?;
+            Some(listed.into_iter().fold(0, |bits, oid| bits | bit(oid)))
+        })
     }
 
     /// `purpose` is the last number of an extended key usage. A certificate without the extension allows all.
     pub fn allows(&self, purpose: u8) -> bool {
-        self.purposes().is_none_or(|all| all.contains(&ANY_PURPOSE)) || self.names_purpose(purpose)
+        self.purposes().is_none_or(|bits| bits & ANY_PURPOSE_BIT != 0) || self.names_purpose(purpose)
     }
 
     /// The certificate lists this very purpose.
     pub fn names_purpose(&self, purpose: u8) -> bool {
-        let is_it = |oid: &&[u8]| oid.strip_prefix(KEY_PURPOSE) == Some(&[purpose]);
-        self.purposes().is_some_and(|all| all.iter().any(is_it))
+        self.purposes().and_then(|bits| bits.checked_shr(purpose.into())).is_some_and(|bits| bits & 1 == 1)
     }
 }
 

@@ -16,9 +16,10 @@ const CHECK_POINT: usize = 50_000;
 
 /// An upper estimate of the instructions that `check` takes beyond those of parsing.
 pub fn cost(certificate: &Certificate) -> usize {
-    let names = [extension::ALT_NAMES, extension::NAME_CONSTRAINTS].map(|oid| certificate.extension(oid));
+    let lists = [extension::ALT_NAMES, extension::NAME_CONSTRAINTS, extension::EXTENDED_KEY_USAGE]
+        .map(|oid| certificate.extension(oid));
     let point = if matches!(certificate.public_key(), PublicKey::Ec(..)) { CHECK_POINT } else { 0 };
-    point + 2 * cost::WALK * names.iter().flatten().map(|value| value.len()).sum::<usize>()
+    point + 2 * cost::WALK * lists.iter().flatten().map(|value| value.len()).sum::<usize>()
 }
 
 /// Why Go would refuse the certificate. The sign of its serial number is left to the caller.

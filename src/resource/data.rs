@@ -39,13 +39,14 @@ pub struct Field<'a> {
     pub name: Str<'a>,
     pub section: Section,
     pub value: Sensitive,
+    is_in_slot: bool,
     loaded: OnceCell<Box<Loaded>>,
 }
 
 impl Field<'_> {
     /// It is called `NAME.crt` or `NAME.key`.
     pub fn is_in_slot(&self) -> bool {
-        self.slot_name().is_some()
+        self.is_in_slot
     }
 
     fn slot_name(&self) -> Option<&str> {
@@ -113,7 +114,8 @@ impl<'a> Data<'a> {
                 }
                 // Text that is not base64 is searched as it stands, in case `malformed` only warns.
                 let value = Sensitive::new(decoded.flatten().unwrap_or_else(|| text.as_bytes().to_vec()));
-                fields.push(Field { name, section, value, loaded: OnceCell::new() });
+                let is_in_slot = name.ends_with(".crt") || name.ends_with(".key");
+                fields.push(Field { name, section, value, is_in_slot, loaded: OnceCell::new() });
             }
         }
         if !fields.is_sorted_by(|a, b| a.name < b.name) {

@@ -36,7 +36,7 @@ impl<'a> OwnCertificate<'a> {
     pub fn is_temporary(&self) -> bool {
         let name = TEMPORARY_ISSUER;
         // The search first, because decoding the name costs more.
-        self.certificate.issuer().windows(name.len()).any(|window| window == name.as_bytes())
+        memchr::memmem::find(self.certificate.issuer(), name.as_bytes()).is_some()
             && !self.certificate.is_ca()
             && self.certificate.issuer_name() == name
     }

@@ -129,7 +129,7 @@ fn many_fields_and_certificates_are_bounded() {
         "deny malformed"
     );
     assert_eq!(bounded("keys", &with(fields(8000, &|n| format!("{n}.key"), &LEAF.key))), "deny exposed-key");
-    assert_eq!(bounded("roots", &create(anchor(&roots(5000)))), "admit");
+    assert_eq!(bounded("roots", &create(anchor(&roots(3000)))), "admit");
     assert_eq!(bounded("over 8 MiB", &exposed(&vec![0; 7 * MIB])), "deny malformed");
     for key in [Kind::P384, Kind::P521, Kind::Ed25519, Kind::Rsa(2048)] {
         let own = Spec { key, ..Spec::leaf("db") }.signed_by(&CA);
