@@ -1,6 +1,6 @@
 //! Which keys are under guard, and who may have them.
 
-use super::schema::{Custody, Text};
+use super::schema::{Custody, Globs, Text};
 use super::{Contract, glob};
 use crate::resource::rbac::Subject;
 
@@ -28,6 +28,13 @@ impl Custody {
     /// Whether the Secret of this name is one of the key's own.
     pub fn is_home(&self, namespace: &str, name: &str) -> bool {
         self.namespaces.admits(namespace) && self.names.admits(name)
+    }
+}
+
+impl Globs {
+    /// The globs that are no exclusions.
+    pub fn included(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|glob| &**glob).filter(|glob| !glob.starts_with('!'))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which requests the rules of a role allow. This follows Kubernetes' `evaluation_helpers.go`.
 
+use std::collections::BTreeSet;
+
 use crate::resource::LabelSelector;
 use crate::resource::json::{Items, Str, views};
 
@@ -32,13 +34,13 @@ pub struct Permission {
 
 /// The objects that a permission holds for.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Objects<'a> {
+pub enum Objects {
     All,
     /// Sorted, and each once.
-    Named(Vec<&'a str>),
+    Named(Vec<String>),
 }
 
-impl Objects<'_> {
+impl Objects {
     pub fn is_none(&self) -> bool {
         matches!(self, Self::Named(names) if names.is_empty())
     }
@@ -46,14 +48,14 @@ impl Objects<'_> {
     pub fn contains(&self, name: &str) -> bool {
         match self {
             Self::All => true,
-            Self::Named(names) => names.binary_search(&name).is_ok(),
+            Self::Named(names) => names.binary_search_by(|known| known.as_str().cmp(name)).is_ok(),
         }
     }
 }
 
 impl Permission {
-    pub fn granted_by<'a>(&self, rules: impl IntoIterator<Item = &'a PolicyRule<'a>>) -> Objects<'a> {
-        let mut names = Vec::new();
+    pub fn granted_by(&self, rules: &[PolicyRule]) -> Objects {
+        let mut names = BTreeSet::new();
         for rule in rules {
             if !self.resources.iter().any(|(group, resource)| rule.covers(group, resource)) {
                 continue;
@@ -69,9 +71,7 @@ impl Permission {
                 names.extend(rule.resource_names.iter().map(|name| &**name).filter(|name| !name.is_empty()));
             }
         }
-        names.sort_unstable();
-        names.dedup();
-        Objects::Named(names)
+        Objects::Named(names.into_iter().map(String::from).collect())
     }
 }
 

@@ -29,20 +29,6 @@ impl Way {
             Self::Issuer => "issuer",
         }
     }
-
-    /// What the subject may do, after "may".
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Read => "read the Secret",
-            Self::Workload => "run a Pod beside it",
-            Self::Exec => "enter a Pod beside it",
-            Self::Grant => "give itself access",
-            Self::Node => "run commands on nodes",
-            Self::Deputy => "have a controller fetch it",
-            Self::Become => "act as a subject that can get it",
-            Self::Issuer => "get a signature, not the key",
-        }
-    }
 }
 
 const RBAC: &str = "rbac.authorization.k8s.io";

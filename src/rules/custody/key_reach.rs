@@ -1,11 +1,11 @@
 //! The rule `key-reach`.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use super::limits::{count_globs, report_unread, spend_on_globs};
 use crate::contract::custody::Guard;
-use crate::contract::schema::{Custody, Globs};
+use crate::contract::schema::Custody;
 use crate::resource::rbac::{Binding, Objects, Role, Subject, Way, way};
 use crate::resource::{Freshness, Lookup, Miss, is_subdomain, json};
 use crate::rules::case::confirmed;
@@ -55,16 +55,17 @@ subjects: [{kind: Group, name: helpdesk}]",
 };
 
 /// A guarded Secret. At admission its namespace and name may be an item's globs.
-pub struct GuardedKey<'a> {
-    pub namespace: &'a str,
-    pub name: &'a str,
-    pub guard: Guard<'a>,
+struct GuardedKey<'a> {
+    namespace: &'a str,
+    name: &'a str,
+    guard: Guard<'a>,
 }
 
-impl Display for GuardedKey<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}/{}", Quoted(self.namespace), Quoted(self.name))?;
-        self.guard.name().map_or(Ok(()), |name| write!(f, " ({})", Quoted(name)))
+pub fn describe_key(namespace: &str, name: &str, guard: &Guard) -> String {
+    let place = format!("{}/{}", Quoted(namespace), Quoted(name));
+    match guard.name() {
+        Some(item) => format!("{place} ({})", Quoted(item)),
+        None => place,
     }
 }
 
@@ -82,7 +83,13 @@ pub fn first_of(items: impl IntoIterator<Item = impl Display>, count: usize, sho
 
 pub const SUBJECTS_SHOWN: usize = 3;
 pub const KEYS_SHOWN: usize = 2;
-pub const FIX: &str = "narrow the role or the binding, or add the subject to readers or trusted";
+
+/// `acting_as` is for the way `become`.
+pub fn message(subjects: &str, keys: &str, way: Way, acting_as: Option<&Subject>) -> String {
+    let next = acting_as.map(|subject| format!(" as {subject}")).unwrap_or_default();
+    let fix = "narrow the role or the binding, or add the subject to readers or trusted";
+    format!("lets {subjects} get the key of {keys}, by `{}`{next}; {fix}", way.word())
+}
 
 #[expect(clippy::unnecessary_wraps, reason = "a check has this type")]
 fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
@@ -142,20 +149,14 @@ fn judge_role(
     let lookup = if binding.role_kind == Kind::Role { &ROLE } else { &CLUSTER_ROLE };
     let role = case.get(lookup, case.namespace(), &binding.role_name, freshness).map_err(Obstacle::Lookup)?;
     let role: Role = json::parse(&role).map_err(|_| Obstacle::Lookup(Miss::Failed))?;
-    let named;
-    let (way, keys) = match way::to_every_secret(&role.rules, case.resource.kind == Kind::ClusterRoleBinding)
-    {
-        Some(way) => (way, keys),
-        None => {
-            let Objects::Named(names) = way::READ_SECRETS.granted_by(role.rules.iter()) else {
-                return Ok(None);
-            };
-            named = keys_named(case, keys, &names)?;
-            (Way::Read, named.as_slice())
-        }
+    let judged = |way, keys: &[GuardedKey]| {
+        Ok(outsiders(case, subjects, keys)?.map(|(at, who, what)| (at, message(&who, &what, way, None))))
     };
-    Ok(outsiders(case, subjects, keys)?
-        .map(|(at, who, what)| (at, format!("lets {who} get the key of {what}, by `{}`; {FIX}", way.word()))))
+    if let Some(way) = way::to_every_secret(&role.rules, case.resource.kind == Kind::ClusterRoleBinding) {
+        return judged(way, keys);
+    }
+    let Objects::Named(names) = way::READ_SECRETS.granted_by(&role.rules) else { return Ok(None) };
+    judged(Way::Read, &keys_named(case, keys, &names)?)
 }
 
 /// An UPDATE answers only for the subjects that it adds.
@@ -192,7 +193,8 @@ fn outsiders(
     }
     Ok(who.first().map(|(at, _)| {
         let subjects = first_of(who.iter().map(|(_, subject)| subject), who.len(), SUBJECTS_SHOWN);
-        (*at, subjects, first_of(&what, what.len(), KEYS_SHOWN))
+        let keys = what.iter().map(|key| describe_key(key.namespace, key.name, &key.guard));
+        (*at, subjects, first_of(keys, what.len(), KEYS_SHOWN))
     }))
 }
 
@@ -205,16 +207,14 @@ fn items_in_scope<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Custody> {
 /// No Secret is looked up, so each glob of an item stands for the Secrets that it fits. Read as a name,
 /// a glob is also fitted by every wider glob, which is how another item's readers come to count.
 fn keys_in_scope<'a>(case: &Case<'a>) -> Vec<GuardedKey<'a>> {
-    let included =
-        |globs: &'a Globs| globs.0.iter().map(|glob| &**glob).filter(|glob| !glob.starts_with('!'));
     let (mut keys, mut seen) = (Vec::new(), BTreeSet::new());
     for item in items_in_scope(case) {
         let namespaces = match case.namespace() {
-            "" => included(&item.namespaces).collect(),
+            "" => item.namespaces.included().collect(),
             own => vec![own],
         };
         for namespace in namespaces {
-            for name in included(&item.names).filter(|name| seen.insert((namespace, *name))) {
+            for name in item.names.included().filter(|name| seen.insert((namespace, *name))) {
                 keys.extend(case.contract.guard(namespace, name).map(|guard| GuardedKey {
                     namespace,
                     name,
@@ -230,11 +230,11 @@ fn keys_in_scope<'a>(case: &Case<'a>) -> Vec<GuardedKey<'a>> {
 fn keys_named<'a>(
     case: &Case<'a>,
     in_scope: &[GuardedKey<'a>],
-    names: &[&'a str],
+    names: &'a [String],
 ) -> Result<Vec<GuardedKey<'a>>, Obstacle> {
     let mut keys = Vec::new();
     for namespace in in_scope.iter().map(|key| key.namespace).collect::<BTreeSet<_>>() {
-        if !spend_on_globs(case, count_globs(case.contract), names.iter().copied()) {
+        if !spend_on_globs(case, count_globs(case.contract), names.iter().map(String::as_str)) {
             return Err(Obstacle::TooLarge);
         }
         for name in names.iter().filter(|name| is_subdomain(name)) {

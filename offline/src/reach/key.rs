@@ -1,0 +1,91 @@
+//! The Secrets that reach is asked about.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use pki_contract::internals::contract::custody::Guard;
+use pki_contract::internals::contract::schema::Custody;
+use pki_contract::internals::resource::is_subdomain;
+use pki_contract::internals::rules::custody::key_reach::describe_key;
+
+use super::bindings::{Bindings, CLUSTER};
+use super::power::Power;
+use crate::Object;
+use crate::survey::index::{Index, Secret};
+
+pub struct Key<'k> {
+    /// These two are a `custody` item's globs where the input has none of its Secrets.
+    pub namespace: &'k str,
+    pub name: &'k str,
+    /// A `custody` item names it, or it is a shared CA's.
+    pub is_guarded: bool,
+    pub(super) guard: Guard<'k>,
+    pub(super) object: Option<&'k Object>,
+}
+
+impl<'k> Key<'k> {
+    pub(super) fn named(index: &'k Index, namespace: &'k str, name: &'k str) -> Self {
+        let (secret, guard) = (index.secret(namespace, name), index.contract.guard(namespace, name));
+        Self {
+            namespace,
+            name,
+            is_guarded: guard.is_some() || secret.is_some_and(Secret::is_guarded),
+            guard: guard.unwrap_or_else(|| Guard::by_default(namespace)),
+            object: secret.and_then(|secret| secret.object),
+        }
+    }
+
+    /// Whether to take these fields is to take the key. No fields means all.
+    pub(super) fn is_in(&self, fields: &[String]) -> bool {
+        fields.is_empty() || fields.iter().any(|field| !self.guard.is_public(field))
+    }
+}
+
+impl fmt::Display for Key<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&describe_key(self.namespace, self.name, &self.guard))
+    }
+}
+
+/// The guarded Secrets of the input. A repository seldom holds the Secrets, so after them come those that
+/// `custody` items say there are, as at admission.
+pub fn guarded<'k>(index: &'k Index, bindings: &'k Bindings) -> Vec<Key<'k>> {
+    let present: Vec<_> = index.secrets().filter(|secret| secret.is_guarded()).collect();
+    let mut absent = BTreeSet::new();
+    if !index.manifests.is_whole_cluster {
+        let mut by_namespace = BTreeMap::<&str, Vec<&str>>::new();
+        for (_, binding) in bindings.iter().filter(|(_, binding)| binding.scope != CLUSTER) {
+            by_namespace.entry(binding.scope).or_default();
+        }
+        for secret in &present {
+            by_namespace.entry(&secret.namespace).or_default().push(&secret.name);
+        }
+        for item in index.contract.all("", |terms| &terms.custody) {
+            absent.extend(absent_secrets(item, &by_namespace, bindings));
+        }
+    }
+    let absent = absent.into_iter().filter(|(namespace, name)| index.secret(namespace, name).is_none());
+    let places = present.iter().map(|secret| (&*secret.namespace, &*secret.name)).chain(absent);
+    places.map(|(namespace, name)| Key::named(index, namespace, name)).filter(|key| key.is_guarded).collect()
+}
+
+/// `present` has the guarded Secrets of each namespace that has any, or that has a binding.
+fn absent_secrets<'k>(
+    item: &'k Custody,
+    present: &BTreeMap<&'k str, Vec<&str>>,
+    bindings: &'k Bindings,
+) -> Vec<(&'k str, &'k str)> {
+    let homes = present.iter().filter(|(namespace, _)| item.namespaces.admits(namespace));
+    let (filled, empty): (Vec<_>, Vec<_>) = homes.partition(|(_, names)| names.iter().any(|name| item.names.admits(name)));
+    let mut namespaces: Vec<&str> = empty.into_iter().map(|(namespace, _)| *namespace).collect();
+    if filled.is_empty() {
+        namespaces.extend(item.namespaces.included());
+    }
+    let mut absent = Vec::new();
+    for namespace in namespaces {
+        let granted = bindings.names(Power::ReadSecrets, namespace).into_iter();
+        let granted = granted.filter(|name| is_subdomain(name) && item.names.admits(name));
+        absent.extend(item.names.included().chain(granted).map(|name| (namespace, name)));
+    }
+    absent
+}
