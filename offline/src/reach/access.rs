@@ -25,13 +25,6 @@ pub struct Access {
     pub is_reader: bool,
 }
 
-impl Access {
-    /// The subject gets the key, and is neither a reader nor trusted.
-    pub fn is_outsider(&self) -> bool {
-        self.way != Way::Issuer && !self.is_trusted && !self.is_reader
-    }
-}
-
 impl<'a> Reach<'_, 'a> {
     /// All access to the key, by subject and then way.
     pub fn access(&self, key: &Key) -> Vec<Access> {
