@@ -48,3 +48,15 @@ pub fn printable(text: &str) -> String {
     };
     text.chars().map(escape).collect()
 }
+
+/// Text from an object, made safe for a label in a Mermaid diagram, and cut short.
+pub fn mermaid_text(text: &str) -> String {
+    let escape = |c: char| {
+        if c.is_ascii_alphanumeric() || " ./-_".contains(c) {
+            c.to_string()
+        } else {
+            format!("#{};", u32::from(c))
+        }
+    };
+    text.chars().take(200).map(escape).collect()
+}

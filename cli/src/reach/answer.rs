@@ -67,13 +67,22 @@ impl Answer {
             let (mut guarded, mut others): (Vec<_>, Vec<_>) = keys.iter().partition(|key| key.is_guarded);
             let common = groups(reach.common_access(&guarded), !guarded.is_empty(), limit(SUBJECTS_SHOWN));
             let remark = "not repeated below";
-            sections.push(Section { title: "Every key".into(), remark, groups: common, pushed_by: Vec::new() });
-            for (keys, usual, left_out) in
-                [(&mut guarded, GUARDED_KEYS_SHOWN, &mut left_out.0), (&mut others, OTHER_KEYS_SHOWN, &mut left_out.1)]
-            {
-                keys.sort_by_cached_key(|key| Reverse((reach.pushed_by(key).len(), reach.count_outsiders(key))));
+            sections.push(Section {
+                title: "Every key".into(),
+                remark,
+                groups: common,
+                pushed_by: Vec::new(),
+            });
+            for (keys, usual, left_out) in [
+                (&mut guarded, GUARDED_KEYS_SHOWN, &mut left_out.0),
+                (&mut others, OTHER_KEYS_SHOWN, &mut left_out.1),
+            ] {
+                keys.sort_by_cached_key(|key| {
+                    Reverse((reach.pushed_by(key).len(), reach.count_outsiders(key)))
+                });
                 *left_out = keys.len().saturating_sub(limit(usual));
-                sections.extend(keys.iter().take(limit(usual)).map(|key| section(key, reach.own_access(key))));
+                sections
+                    .extend(keys.iter().take(limit(usual)).map(|key| section(key, reach.own_access(key))));
             }
         }
         Self { sections, left_out, is_known: reach.is_known(), lacks: reach.lacks() }
@@ -98,7 +107,8 @@ fn groups(access: Vec<Access>, is_guarded: bool, limit: usize) -> Vec<Group> {
         Access { is_reader: true, .. } => Standing::Reader,
         _ => Standing::Outsider,
     };
-    let order = [Standing::Outsider, Standing::Holder, Standing::Reader, Standing::Trusted, Standing::Requester];
+    let order =
+        [Standing::Outsider, Standing::Holder, Standing::Reader, Standing::Trusted, Standing::Requester];
     let mut groups = Vec::from(order.map(|standing| Group { standing, rows: Vec::new(), more: 0 }));
     for row in rows {
         match groups.iter_mut().find(|group| group.standing == standing(&row.first)) {

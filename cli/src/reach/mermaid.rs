@@ -29,7 +29,12 @@ pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
                     writeln!(out, "  s{subject}([\"{}\"])", escape(row.first.subject.as_str()))?;
                 }
                 let chain: Vec<_> = row.first.through.iter().map(|step| escape(step)).collect();
-                writeln!(out, "  s{subject} {arrow}|\"{}<br>{}\"| k{key}", row.ways_in_words(), chain.join("<br>"))?;
+                writeln!(
+                    out,
+                    "  s{subject} {arrow}|\"{}<br>{}\"| k{key}",
+                    row.ways_in_words(),
+                    chain.join("<br>")
+                )?;
             }
             if group.more > 0 {
                 writeln!(out, "  m{key}_{at}([\"{} more\"]) {arrow} k{key}", group.more)?;

@@ -24,7 +24,10 @@ pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
     }
     let mut groups = answer.sections.iter().flat_map(|section| &section.groups);
     if groups.any(|group| group.standing == Standing::Outsider) {
-        writeln!(out, "To close a way, narrow the first binding in its chain. If it is meant, add the subject to `readers` or `trusted`.")?;
+        writeln!(
+            out,
+            "To close a way, narrow the first binding in its chain. If it is meant, add the subject to `readers` or `trusted`."
+        )?;
     }
     answer.lacks.iter().try_for_each(|lack| writeln!(out, "{}", printable(lack)))
 }
@@ -54,11 +57,16 @@ fn write_group(out: &mut impl Write, group: &Group) -> io::Result<()> {
         Standing::Requester => "Can get a signature, not the key",
     };
     writeln!(out, "  {heading}:")?;
-    let cells: Vec<_> = group.rows.iter().map(|row| (printable(row.first.subject.as_str()), row.ways_in_words())).collect();
+    let cells: Vec<_> =
+        group.rows.iter().map(|row| (printable(row.first.subject.as_str()), row.ways_in_words())).collect();
     let subjects = cells.iter().map(|(subject, _)| subject.len()).max().unwrap_or(0).min(WIDEST_SUBJECT);
     let ways = cells.iter().map(|(_, ways)| ways.len()).max().unwrap_or(0);
     for (row, (subject, words)) in group.rows.iter().zip(cells) {
-        writeln!(out, "    {subject:subjects$}  {words:ways$}  {}", printable(&row.first.through.join(" > ")))?;
+        writeln!(
+            out,
+            "    {subject:subjects$}  {words:ways$}  {}",
+            printable(&row.first.through.join(" > "))
+        )?;
     }
     if group.more > 0 {
         writeln!(out, "    and {} more; --all shows them", group.more)?;

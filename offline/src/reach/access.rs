@@ -50,7 +50,9 @@ impl<'a> Reach<'_, 'a> {
     pub fn count_outsiders(&self, key: &Key) -> Option<usize> {
         let openings = self.openings(key);
         let mut own: BTreeSet<_> = openings.iter().flat_map(|opening| opening.subjects.iter()).collect();
-        own.retain(|subject| !self.untrusted_everywhere.contains(subject) && !self.index.contract.trusts(subject));
+        own.retain(|subject| {
+            !self.untrusted_everywhere.contains(subject) && !self.index.contract.trusts(subject)
+        });
         let untrusted = own.into_iter().chain(&self.untrusted_everywhere);
         self.is_known().then(|| untrusted.filter(|subject| !key.guard.has_reader(subject)).count())
     }

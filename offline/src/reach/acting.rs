@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use pki_contract::internals::resource::rbac::{Objects, Subject, Way};
 
 use super::bindings::{ALL_ACCOUNTS, Bindings, CLUSTER};
+use super::grant;
 use super::opening::{Next, Opener, Opening, naming, unlimited};
 use super::pods::{Pods, entered_by_name};
 use super::power::Power;
-use super::grant;
 
 /// A batch of openings that is the same for many subjects, and so is not followed again for each.
 #[derive(PartialEq, Eq, Hash)]
@@ -59,7 +59,9 @@ impl<'r, 'a> Search<'r, 'a> {
             // An errand's opening already lists all who can get at the copy by running a Pod.
             let is_errand = matches!(opening.opener, Opener::Errand(_));
             self.followed += 1;
-            for subject in subjects.iter().filter(|subject| !is_errand || subject.as_accounts_group().is_none()) {
+            for subject in
+                subjects.iter().filter(|subject| !is_errand || subject.as_accounts_group().is_none())
+            {
                 let end = self.ends.get(&at).unwrap_or(subject).clone();
                 self.visit(&Next { subject: subject.clone(), opening: Some(at) }, &end);
             }
@@ -154,12 +156,16 @@ impl<'r, 'a> Search<'r, 'a> {
         });
         openings.extend(entered_by_name(bindings, Way::Become, namespace, &pods));
         for scope in [namespace, CLUSTER] {
-            for (power, holder) in
-                [(Power::EnterPods, pods.first()), (Power::AddContainers, pods.first()), (Power::ReadSecrets, tokens.first())]
-            {
+            for (power, holder) in [
+                (Power::EnterPods, pods.first()),
+                (Power::AddContainers, pods.first()),
+                (Power::ReadSecrets, tokens.first()),
+            ] {
                 // Who reads every Secret of the cluster has the key itself, and needs no token.
                 if let Some(holder) = holder.filter(|_| (power, scope) != (Power::ReadSecrets, CLUSTER)) {
-                    openings.extend(self.unlimited(power, scope, end).into_iter().map(|each| each.through(holder)));
+                    openings.extend(
+                        self.unlimited(power, scope, end).into_iter().map(|each| each.through(holder)),
+                    );
                 }
             }
             for token in &tokens {

@@ -114,7 +114,8 @@ impl<'a> Bindings<'a> {
     pub fn naming(&self, power: Power, scope: &str, name: &str) -> Vec<BindingId> {
         let mut found = Vec::new();
         for home in BTreeSet::from([CLUSTER, scope]) {
-            for role in self.named.get(&(power, home)).and_then(|roles| roles.get(name)).into_iter().flatten() {
+            for role in self.named.get(&(power, home)).and_then(|roles| roles.get(name)).into_iter().flatten()
+            {
                 found.extend(self.by_role.get(&(*role, scope)).into_iter().flatten());
             }
         }

@@ -52,8 +52,11 @@ impl<'a> Reach<'_, 'a> {
         if keys.is_empty() {
             return Vec::new();
         }
-        let mut findings: Vec<_> =
-            self.breaches(&keys).iter().filter_map(|(opener, breach)| self.finding(*opener, breach, &keys)).collect();
+        let mut findings: Vec<_> = self
+            .breaches(&keys)
+            .iter()
+            .filter_map(|(opener, breach)| self.finding(*opener, breach, &keys))
+            .collect();
         for (object, fault) in &self.faults {
             findings.push((object, finding(&unchecked::RULE, fault.field.clone(), fault.problem.into())));
         }
@@ -81,7 +84,9 @@ impl<'a> Reach<'_, 'a> {
         let mut breaches = BTreeMap::<Opener, Breach>::new();
         let mut to_every_key = BTreeMap::<Opener, BTreeSet<&Subject>>::new();
         for opening in &self.everywhere {
-            for subject in opening.subjects.iter().filter(|subject| self.untrusted_everywhere.contains(subject)) {
+            for subject in
+                opening.subjects.iter().filter(|subject| self.untrusted_everywhere.contains(subject))
+            {
                 if keys.iter().any(|key| !key.guard.has_reader(subject)) {
                     breaches.entry(opening.opener).or_default().add_subject(subject, opening);
                     to_every_key.entry(opening.opener).or_default().insert(subject);
@@ -131,7 +136,9 @@ impl<'a> Reach<'_, 'a> {
     /// The object, and the field that its finding points at.
     fn locate(&self, opener: Opener, breach: &Breach) -> Option<(&'a Object, FieldPath)> {
         match opener {
-            Opener::Errand(at) => self.deputies.errands.get(at).map(|errand| (errand.object, errand.field.clone())),
+            Opener::Errand(at) => {
+                self.deputies.errands.get(at).map(|errand| (errand.object, errand.field.clone()))
+            }
             Opener::Binding(id) => {
                 let (binding, list) = (self.bindings.get(id), FieldPath::new("subjects"));
                 let mut listed = binding.subjects.iter().zip(&binding.positions);
@@ -154,7 +161,10 @@ impl<'a> Reach<'_, 'a> {
             (Opener::Errand(at), None) => {
                 let stores = &self.deputies.errands.get(at)?.stores;
                 let store = stores.first().map_or("", |(_, name)| name);
-                format!("lets all who read the store \"{}\" get the key of {what}, by `deputy`; {fix}", Quoted(store))
+                format!(
+                    "lets all who read the store \"{}\" get the key of {what}, by `deputy`; {fix}",
+                    Quoted(store)
+                )
             }
             (Opener::Binding(_), None) => return None,
         };
@@ -171,9 +181,11 @@ impl<'a> Reach<'_, 'a> {
         let mut findings = Vec::new();
         for binding in &self.bindings.dangling {
             let keys = by_scope.get(binding.object.place.namespace.as_str()).map_or(&[][..], Vec::as_slice);
-            let mut untrusted = binding.subjects.iter().filter(|subject| !self.index.contract.trusts(subject));
+            let mut untrusted =
+                binding.subjects.iter().filter(|subject| !self.index.contract.trusts(subject));
             if untrusted.any(|subject| keys.iter().any(|key| !key.guard.has_reader(subject))) {
-                let message = format!("{} is not in the input, so what it opens is unknown; add it", binding.role);
+                let message =
+                    format!("{} is not in the input, so what it opens is unknown; add it", binding.role);
                 findings.push((binding.object, finding(&lookup_failed::RULE, "roleRef".into(), message)));
             }
         }

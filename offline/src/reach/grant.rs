@@ -36,7 +36,12 @@ pub fn openings<'a>(bindings: &Bindings, scope: &str) -> Vec<Opening<'a>> {
     openings
 }
 
-fn opening<'a>(bindings: &Bindings, subject: &Subject, scope: &str, (lift, write): (Power, Power)) -> Option<Opening<'a>> {
+fn opening<'a>(
+    bindings: &Bindings,
+    subject: &Subject,
+    scope: &str,
+    (lift, write): (Power, Power),
+) -> Option<Opening<'a>> {
     let held = bindings.of_subject(subject, scope);
     let holding = |power| held.iter().copied().filter(move |id| bindings.powers(*id).has(power));
     let is_enough = |lifter: BindingId, writer: BindingId| {
@@ -55,7 +60,13 @@ fn opening<'a>(bindings: &Bindings, subject: &Subject, scope: &str, (lift, write
     if writer != lifter {
         links.push(Link::Grant(writer, write, String::new()));
     }
-    Some(Opening { way: Way::Grant, subjects: [subject.clone()].into(), opener: Opener::Binding(lifter), links, next: None })
+    Some(Opening {
+        way: Way::Grant,
+        subjects: [subject.clone()].into(),
+        opener: Opener::Binding(lifter),
+        links,
+        next: None,
+    })
 }
 
 /// Whether one of the roles that may be bound leads to every Secret.
@@ -63,6 +74,8 @@ fn has_reaching_role(bindings: &Bindings, namespace: &str, roles: &Objects) -> b
     let Objects::Named(names) = roles else { return true };
     names.iter().filter_map(|name| bindings.roles.find(namespace, name)).any(|id| {
         let powers = &bindings.roles.get(id).powers;
-        [Power::ReadSecrets, Power::RunPods, Power::AddContainers].iter().any(|power| *powers.get(*power) == Objects::All)
+        [Power::ReadSecrets, Power::RunPods, Power::AddContainers]
+            .iter()
+            .any(|power| *powers.get(*power) == Objects::All)
     })
 }

@@ -76,7 +76,8 @@ fn absent_secrets<'k>(
     bindings: &'k Bindings,
 ) -> Vec<(&'k str, &'k str)> {
     let homes = present.iter().filter(|(namespace, _)| item.namespaces.admits(namespace));
-    let (filled, empty): (Vec<_>, Vec<_>) = homes.partition(|(_, names)| names.iter().any(|name| item.names.admits(name)));
+    let (filled, empty): (Vec<_>, Vec<_>) =
+        homes.partition(|(_, names)| names.iter().any(|name| item.names.admits(name)));
     let mut namespaces: Vec<&str> = empty.into_iter().map(|(namespace, _)| *namespace).collect();
     if filled.is_empty() {
         namespaces.extend(item.namespaces.included());

@@ -15,7 +15,9 @@ impl Reach<'_, '_> {
     pub fn lacks(&self) -> Vec<String> {
         let has = |kind: &Kind| self.index.manifests.has_kind(kind.group(), kind.name());
         if !self.is_known() && self.faults.is_empty() {
-            return vec!["The input has no RoleBindings or ClusterRoleBindings; add them, or use --cluster.".into()];
+            return vec![
+                "The input has no RoleBindings or ClusterRoleBindings; add them, or use --cluster.".into(),
+            ];
         }
         let mut lacks = Vec::new();
         for kind in [Kind::ClusterRoleBinding, Kind::RoleBinding].iter().filter(|kind| !has(kind)) {
@@ -25,12 +27,20 @@ impl Reach<'_, '_> {
             lacks.push("The input has no Pods or Pod templates, so who can enter one is unknown.".into());
         }
         if self.deputies.lack_namespaces() {
-            lacks.push("The input has no Namespaces, so which of them a store selects by label is unknown.".into());
+            lacks.push(
+                "The input has no Namespaces, so which of them a store selects by label is unknown.".into(),
+            );
         }
         let roles = self.bindings.iter().map(|(_, binding)| self.bindings.roles.get(binding.role));
         let lists: [(&str, BTreeSet<String>); 4] = [
-            ("Bound, but not in the input", self.bindings.dangling.iter().map(|each| each.role.clone()).collect()),
-            ("Taken to be as Kubernetes ships them", roles.filter(|role| role.is_assumed).map(|role| role.reference()).collect()),
+            (
+                "Bound, but not in the input",
+                self.bindings.dangling.iter().map(|each| each.role.clone()).collect(),
+            ),
+            (
+                "Taken to be as Kubernetes ships them",
+                roles.filter(|role| role.is_assumed).map(|role| role.reference()).collect(),
+            ),
             ("Taken to read another cluster", self.deputies.remote_stores().map(reference).collect()),
             ("Could not be read", self.faults.iter().map(|(object, _)| reference(object)).collect()),
         ];

@@ -57,7 +57,8 @@ impl<'i, 'a> Reach<'i, 'a> {
         direct.extend(unlimited(&bindings, Way::Node, Power::ProxyNodes, CLUSTER));
         let everywhere = Search::from(&bindings, &pods, direct).with_control_plane().into_openings();
         let subjects = everywhere.iter().flat_map(|opening| opening.subjects.iter());
-        let untrusted_everywhere = subjects.filter(|subject| !index.contract.trusts(subject)).cloned().collect();
+        let untrusted_everywhere =
+            subjects.filter(|subject| !index.contract.trusts(subject)).cloned().collect();
         Self { index, bindings, pods, deputies, faults, everywhere, untrusted_everywhere }
     }
 
@@ -74,7 +75,8 @@ impl<'i, 'a> Reach<'i, 'a> {
     /// The guarded Secrets, and then the others that hold a CA's key.
     pub fn keys(&self) -> Vec<Key<'_>> {
         let mut keys = key::guarded(self.index, &self.bindings);
-        let others = self.index.secrets().filter(|secret| !secret.is_guarded() && self.index.holds_ca_key(secret));
+        let others =
+            self.index.secrets().filter(|secret| !secret.is_guarded() && self.index.holds_ca_key(secret));
         keys.extend(others.map(|secret| self.key(&secret.namespace, &secret.name)));
         keys
     }
@@ -93,7 +95,12 @@ impl<'i, 'a> Reach<'i, 'a> {
     /// The ways into a Pod that has the key.
     fn entries(&self, key: &Key) -> Vec<Opening<'a>> {
         let mounts = self.pods.within(key.namespace).and_then(|contents| contents.mounts.get(key.name));
-        let pods: Vec<_> = mounts.into_iter().flatten().filter(|(_, fields)| key.is_in(fields)).map(|(pod, _)| *pod).collect();
+        let pods: Vec<_> = mounts
+            .into_iter()
+            .flatten()
+            .filter(|(_, fields)| key.is_in(fields))
+            .map(|(pod, _)| *pod)
+            .collect();
         let Some(first) = pods.first() else { return Vec::new() };
         let mut openings = entered_by_name(&self.bindings, Way::Exec, key.namespace, &pods);
         for scope in [key.namespace, CLUSTER] {

@@ -42,7 +42,8 @@ pub struct Next {
 impl<'a> Opening<'a> {
     /// For all subjects of a binding. See `Link::Grant` for `name`.
     pub fn by(bindings: &Bindings, way: Way, id: BindingId, power: Power, name: &str) -> Self {
-        let (subjects, links) = (bindings.get(id).subjects.clone(), vec![Link::Grant(id, power, name.into())]);
+        let (subjects, links) =
+            (bindings.get(id).subjects.clone(), vec![Link::Grant(id, power, name.into())]);
         Self { way, subjects, opener: Opener::Binding(id), links, next: None }
     }
 

@@ -63,7 +63,9 @@ impl<'a> Contents<'a> {
     /// The API server would refuse an object that cannot be read here, so there is no such Pod.
     fn add(&mut self, object: &'a Object) {
         let (Some(kind), budget) = (object.kind, Budget::default()) else { return };
-        let Ok(resource) = Resource::parse(kind, &object.json, &object.place.namespace, &budget) else { return };
+        let Ok(resource) = Resource::parse(kind, &object.json, &object.place.namespace, &budget) else {
+            return;
+        };
         if kind == Kind::Secret {
             let owner = resource.meta.annotations.get(TOKEN_OWNER);
             if let Some(owner) = owner.filter(|_| resource.secret_type() == Some(TOKEN_TYPE)) {
@@ -80,7 +82,12 @@ impl<'a> Contents<'a> {
 }
 
 /// One for each binding that lets its subjects enter one of these Pods by naming it.
-pub fn entered_by_name<'a>(bindings: &Bindings, way: Way, namespace: &str, pods: &[&'a Object]) -> Vec<Opening<'a>> {
+pub fn entered_by_name<'a>(
+    bindings: &Bindings,
+    way: Way,
+    namespace: &str,
+    pods: &[&'a Object],
+) -> Vec<Opening<'a>> {
     let mut openings = Vec::new();
     for name in bindings.names(Power::EnterPods, namespace) {
         let Some(pod) = pods.iter().find(|pod| may_be_named(pod, name)) else { continue };

@@ -41,7 +41,11 @@ const EXTERNAL_SECRETS: &str = "external-secrets.io";
 
 const PERMISSIONS: [(Power, Permission, Names); 21] = [
     (Power::ReadSecrets, way::READ_SECRETS, Names::Matter),
-    (Power::CreateSecrets, Permission { resources: &[("", "secrets")], named: &[], unnamed: &["create"] }, Names::AnyWillDo),
+    (
+        Power::CreateSecrets,
+        Permission { resources: &[("", "secrets")], named: &[], unnamed: &["create"] },
+        Names::AnyWillDo,
+    ),
     (Power::RunPods, way::RUN_PODS, Names::AnyWillDo),
     (Power::EnterPods, way::ENTER_PODS, Names::Matter),
     (Power::AddContainers, way::ADD_CONTAINERS, Names::AnyWillDo),
@@ -63,7 +67,11 @@ const PERMISSIONS: [(Power, Permission, Names); 21] = [
         Permission::to_write(&[(CERT_MANAGER, "certificates"), (CERT_MANAGER, "certificaterequests")]),
         Names::AnyWillDo,
     ),
-    (Power::WriteExternalSecrets, Permission::to_write(&[(EXTERNAL_SECRETS, "externalsecrets")]), Names::AnyWillDo),
+    (
+        Power::WriteExternalSecrets,
+        Permission::to_write(&[(EXTERNAL_SECRETS, "externalsecrets")]),
+        Names::AnyWillDo,
+    ),
     (Power::WritePushSecrets, Permission::to_write(&[(EXTERNAL_SECRETS, "pushsecrets")]), Names::AnyWillDo),
 ];
 

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use pki_contract::internals::resource::{Fault, Kind, LabelSelector, Metadata, Nullable, Pairs, json, rbac, views};
+use pki_contract::internals::resource::{
+    Fault, Kind, LabelSelector, Metadata, Nullable, Pairs, json, rbac, views,
+};
 use serde_json::value::RawValue;
 
 use super::power::{Power, Powers};
@@ -107,7 +109,8 @@ impl<'a> Roles<'a> {
 
     /// Each ClusterRole that aggregates, with each that it selects.
     fn memberships(&self) -> Vec<(RoleId, RoleId)> {
-        let cluster_roles: Vec<_> = self.iter().filter(|(_, role)| role.namespace.is_empty()).map(|(id, _)| id).collect();
+        let cluster_roles: Vec<_> =
+            self.iter().filter(|(_, role)| role.namespace.is_empty()).map(|(id, _)| id).collect();
         let mut by_label = HashMap::<_, Vec<_>>::new();
         for id in &cluster_roles {
             for label in self.get(*id).labels.iter() {
@@ -117,7 +120,10 @@ impl<'a> Roles<'a> {
         let mut pairs = Vec::new();
         for aggregator in &cluster_roles {
             for selector in &self.get(*aggregator).selectors {
-                let labelled = selector.match_labels.iter().map(|label| by_label.get(&label).map_or(&[][..], Vec::as_slice));
+                let labelled = selector
+                    .match_labels
+                    .iter()
+                    .map(|label| by_label.get(&label).map_or(&[][..], Vec::as_slice));
                 let candidates = labelled.min_by_key(|roles| roles.len()).unwrap_or(&cluster_roles);
                 let members = candidates.iter().filter(|id| selector.selects(&self.get(**id).labels));
                 pairs.extend(members.map(|member| (*aggregator, *member)));

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use pki_contract::internals::resource::{Fault, FieldPath, Items, Kind, LabelSelector, Nullable, Pairs, Str, json, views};
+use pki_contract::internals::resource::{
+    Fault, FieldPath, Items, Kind, LabelSelector, Nullable, Pairs, Str, json, views,
+};
 use regex::Regex;
 use serde::de::IgnoredAny;
 
@@ -100,7 +102,10 @@ impl Reference<'_> {
 }
 
 /// None for an object of another kind.
-pub fn errands_of<'a>(source @ (_, object): (usize, &'a Object), namespaces: &Namespaces) -> Result<Vec<Errand<'a>>, Fault> {
+pub fn errands_of<'a>(
+    source @ (_, object): (usize, &'a Object),
+    namespaces: &Namespaces,
+) -> Result<Vec<Errand<'a>>, Fault> {
     let (own_namespace, own_name) = (&object.place.namespace, &object.place.name);
     match object.kind {
         Some(Kind::ExternalSecret) => {
@@ -109,38 +114,54 @@ pub fn errands_of<'a>(source @ (_, object): (usize, &'a Object), namespaces: &Na
         }
         Some(Kind::ClusterExternalSecret) => {
             let spec = json::parse::<ClusterExternalSecret>(&object.json)?.spec.0;
-            let name = if spec.external_secret_name.is_empty() { own_name } else { &*spec.external_secret_name };
+            let name =
+                if spec.external_secret_name.is_empty() { own_name } else { &*spec.external_secret_name };
             let selectors = || spec.namespace_selectors.iter().chain(&spec.namespace_selector);
-            let selected = namespaces.iter().filter(|(_, labels)| selectors().any(|each| each.selects(labels)));
-            let all: BTreeSet<_> = selected.map(|(name, _)| *name).chain(spec.namespaces.iter().map(|name| &**name)).collect();
-            let in_one = |namespace| pulls(source, "spec.externalSecretSpec", &spec.external_secret_spec, namespace, name);
+            let selected =
+                namespaces.iter().filter(|(_, labels)| selectors().any(|each| each.selects(labels)));
+            let all: BTreeSet<_> =
+                selected.map(|(name, _)| *name).chain(spec.namespaces.iter().map(|name| &**name)).collect();
+            let in_one = |namespace| {
+                pulls(source, "spec.externalSecretSpec", &spec.external_secret_spec, namespace, name)
+            };
             Ok(all.into_iter().flat_map(in_one).collect())
         }
-        Some(Kind::PushSecret) => Ok(Vec::from_iter(push(source, json::parse::<PushSecret>(&object.json)?.spec.0))),
+        Some(Kind::PushSecret) => {
+            Ok(Vec::from_iter(push(source, json::parse::<PushSecret>(&object.json)?.spec.0)))
+        }
         _ => Ok(Vec::new()),
     }
 }
 
-fn pulls<'a>((position, object): (usize, &'a Object), root: &'static str, spec: &PullSpec<'a>, namespace: &str, name: &str) -> Vec<Errand<'a>> {
+fn pulls<'a>(
+    (position, object): (usize, &'a Object),
+    root: &'static str,
+    spec: &PullSpec<'a>,
+    namespace: &str,
+    name: &str,
+) -> Vec<Errand<'a>> {
     let mut errands = Vec::new();
     for (list, pulls) in [("data", &spec.data), ("dataFrom", &spec.data_from)] {
         for (at, pull) in pulls.iter().enumerate() {
             let (wanted, property) = match (pull.remote_ref.as_ref().or(pull.extract.as_ref()), &pull.find) {
                 (Some(remote), _) => (Wanted::Named(remote.key.to_string()), &*remote.property),
                 (None, Some(find)) => {
-                    let labels = LabelSelector { match_labels: find.tags.clone(), ..LabelSelector::default() };
+                    let labels =
+                        LabelSelector { match_labels: find.tags.clone(), ..LabelSelector::default() };
                     (Wanted::Matching(Regex::new(&find.name.regexp).ok(), labels), "")
                 }
                 (None, None) => continue,
             };
             errands.push(Errand {
                 object,
- position,
+                position,
                 field: FieldPath::new(root).then(list).index(at),
                 namespace: namespace.into(),
                 wanted,
                 fields: if property.is_empty() { Vec::new() } else { vec![property.into()] },
-                stores: vec![pull.source_ref.store_ref.as_ref().unwrap_or(&spec.secret_store_ref).store(namespace)],
+                stores: vec![
+                    pull.source_ref.store_ref.as_ref().unwrap_or(&spec.secret_store_ref).store(namespace),
+                ],
                 target: if spec.target.name.is_empty() { name } else { &spec.target.name }.into(),
             });
         }
@@ -161,5 +182,14 @@ fn push<'a>((position, object): (usize, &'a Object), spec: PushSpec<'a>) -> Opti
     }
     let stores = spec.secret_store_refs.iter().map(|store| store.store(namespace)).collect();
     let field = "spec.selector".into();
-    Some(Errand { object, position, field, namespace: namespace.clone(), wanted, fields, stores, target: String::new() })
+    Some(Errand {
+        object,
+        position,
+        field,
+        namespace: namespace.clone(),
+        wanted,
+        fields,
+        stores,
+        target: String::new(),
+    })
 }

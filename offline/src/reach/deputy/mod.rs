@@ -111,7 +111,13 @@ impl<'a> Deputies<'a> {
         for scope in [key.namespace, CLUSTER] {
             openings.extend(unlimited(bindings, Way::Deputy, Power::WritePushSecrets, scope));
         }
-        for store in self.stores_reading.get(key.namespace).into_iter().flatten().filter_map(|name| self.stores.get(name)) {
+        for store in self
+            .stores_reading
+            .get(key.namespace)
+            .into_iter()
+            .flatten()
+            .filter_map(|name| self.stores.get(name))
+        {
             openings.extend(self.users(bindings, store, key));
         }
         openings
@@ -126,11 +132,15 @@ impl<'a> Deputies<'a> {
             [store.object.place.namespace.as_str()].into()
         };
         let mut scopes: Vec<_> = candidates.into_iter().collect();
-        scopes.retain(|namespace| store.serves(namespace, &self.namespaces) && can_read(bindings, store, namespace, key));
+        scopes.retain(|namespace| {
+            store.serves(namespace, &self.namespaces) && can_read(bindings, store, namespace, key)
+        });
         if !scopes.is_empty() {
             scopes.push(CLUSTER);
         }
-        let writers = scopes.into_iter().flat_map(|scope| unlimited(bindings, Way::Deputy, Power::WriteExternalSecrets, scope));
+        let writers = scopes
+            .into_iter()
+            .flat_map(|scope| unlimited(bindings, Way::Deputy, Power::WriteExternalSecrets, scope));
         writers.map(|opening| opening.through(store.object)).collect()
     }
 
@@ -140,7 +150,8 @@ impl<'a> Deputies<'a> {
     }
 
     pub fn lack_namespaces(&self) -> bool {
-        self.namespaces.is_empty() && self.stores.values().any(|store| store.is_local && store.selects_by_label())
+        self.namespaces.is_empty()
+            && self.stores.values().any(|store| store.is_local && store.selects_by_label())
     }
 }
 
@@ -163,7 +174,13 @@ fn receivers<'a>(bindings: &Bindings, at: usize, errand: &Errand<'a>, store: &St
     openings.extend(naming(bindings, way, Power::ReadSecrets, namespace, &errand.target));
     openings.extend(unlimited(bindings, way, Power::RunPods, namespace));
     // Any Pod there can mount the copy.
-    openings.push(Opening { way, subjects: [accounts_of(namespace)].into(), opener, links: Vec::new(), next: None });
+    openings.push(Opening {
+        way,
+        subjects: [accounts_of(namespace)].into(),
+        opener,
+        links: Vec::new(),
+        next: None,
+    });
     for opening in &mut openings {
         opening.opener = opener;
         opening.links.extend([Link::Object(errand.object), Link::Object(store.object)]);

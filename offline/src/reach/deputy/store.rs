@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use pki_contract::internals::resource::rbac::Subject;
-use pki_contract::internals::resource::{Fault, Items, Kind, LabelSelector, Nullable, Pairs, Str, json, views};
+use pki_contract::internals::resource::{
+    Fault, Items, Kind, LabelSelector, Nullable, Pairs, Str, json, views,
+};
 use regex::Regex;
 
 use crate::Object;
@@ -60,9 +62,11 @@ impl<'a> Store<'a> {
             return Ok(None);
         };
         let host = server.url.trim_start_matches("https://").split([':', '/']).next().unwrap_or_default();
-        let is_own_service = ["", "kubernetes.default"].contains(&host) || host.starts_with("kubernetes.default.svc");
+        let is_own_service =
+            ["", "kubernetes.default"].contains(&host) || host.starts_with("kubernetes.default.svc");
         let compile = |condition: ConditionSpec<'a>| {
-            let patterns = condition.namespace_regexes.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect();
+            let patterns =
+                condition.namespace_regexes.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect();
             (condition, patterns)
         };
         Ok(Some(Self {
