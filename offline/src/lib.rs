@@ -5,8 +5,6 @@ mod check;
 mod explain;
 mod extract;
 pub mod input;
-mod inventory;
-mod lookups;
 pub mod reach;
 pub mod report;
 pub mod survey;
@@ -15,7 +13,6 @@ pub use check::{Checked, Excepted, Reported};
 pub use explain::{ContractRow, CustodyRow, Explanation};
 pub use input::text::decode;
 pub use input::{Document, Manifests, Object, Place, Unreadable};
-pub use inventory::{Holding, mermaid};
 
 use pki_contract::internals::contract::Contract;
 pub use pki_contract::internals::resource::is_subdomain;

@@ -1,8 +1,9 @@
 //! What the index needs of one object.
 
+use pki_contract::internals::contract::schema::Minter;
 use pki_contract::internals::contract::{Contract, presets};
 use pki_contract::internals::material::Budget;
-use pki_contract::internals::resource::certificate::NEXT_PRIVATE_KEY;
+use pki_contract::internals::resource::certificate::{CERTIFICATE_NAME, NEXT_PRIVATE_KEY};
 use pki_contract::internals::resource::{Kind, Resource};
 use pki_contract::internals::rules::{Case, Context};
 use pki_contract::internals::verdict::labels;
@@ -58,7 +59,8 @@ fn is_read_by_the_core(kind: Kind) -> bool {
 fn marks(case: &Case) -> Marks {
     let known_copiers = presets::PRESETS.iter().flat_map(|(_, preset)| preset.copies.iter());
     let mut copiers = case.contract.settings.copies.iter().chain(known_copiers);
-    let controller = case.resource.meta.owner_references.iter().find(|owner| *owner.controller);
+    let engine = case.classification.matched.as_ref().map(|matched| matched.engine);
+    let owner = case.resource.meta.owner_references.first();
     Marks {
         role: case.role(),
         owner: labels::owner(case).unwrap_or_default().into(),
@@ -66,6 +68,8 @@ fn marks(case: &Case) -> Marks {
         is_copy: copiers.any(|mark| case.fits(&mark.scope)),
         is_next_key: case.labels.get(NEXT_PRIVATE_KEY) == Some("true"),
         is_helm_release: case.resource.secret_type() == Some("helm.sh/release.v1"),
-        controller: controller.map(|owner| format!("{}/{}", &*owner.kind, &*owner.name)),
+        is_cert_managers: case.target().annotations.get(CERTIFICATE_NAME).is_some(),
+        is_an_operators: engine.is_some_and(|engine| engine.minted_by == Some(Minter::Operator)),
+        owner_reference: owner.map(|owner| format!("{}/{}", &*owner.kind, &*owner.name)),
     }
 }

@@ -42,8 +42,12 @@ pub struct Marks {
     pub is_next_key: bool,
     /// It is Helm's record of one revision of a release.
     pub is_helm_release: bool,
-    /// `Kind/name` of the object that controls it.
-    pub controller: Option<String>,
+    /// The metadata names a cert-manager Certificate.
+    pub is_cert_managers: bool,
+    /// Its entry says that an operator mints it.
+    pub is_an_operators: bool,
+    /// `Kind/name` of its first owner.
+    pub owner_reference: Option<String>,
 }
 
 impl<'a> Holder<'a> {
@@ -57,6 +61,14 @@ impl<'a> Holder<'a> {
 
     pub fn is_secret(&self) -> bool {
         self.object.kind == Some(Kind::Secret)
+    }
+
+    /// It records what was once issued or installed, so its certificates may be long out of use.
+    pub fn is_history(&self) -> bool {
+        self.marks.is_helm_release
+            || self.object.kind == Some(Kind::CertificateRequest)
+            || self.object.is("acme.cert-manager.io", "Order")
+            || self.object.is("certificates.k8s.io", "CertificateSigningRequest")
     }
 
     /// The first field that holds this private key.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use pki_contract::internals::contract::presets;
 use pki_contract::internals::contract::schema::EntryRole;
@@ -29,7 +29,7 @@ pub struct Key<'a> {
 }
 
 pub struct KnownCertificate {
-    pub certificate: Arc<Certificate>,
+    pub certificate: Certificate,
     /// The key that it is for.
     pub key: KeyId,
     pub holders: Vec<HolderId>,
@@ -105,7 +105,6 @@ impl<'a> Index<'a> {
         seen.certificates.insert(certificate.der().to_vec(), id);
         self.key_mut(key).certificates.push(id);
         self.key_mut(key).is_ca |= certificate.is_ca();
-        let certificate = Arc::new(certificate);
         self.certificates.push(KnownCertificate {
             certificate,
             key,
@@ -180,9 +179,12 @@ impl<'a> Index<'a> {
     }
 
     /// The key's certificate that lasts longest.
-    pub fn certificate_of(&self, key: KeyId) -> Option<&Certificate> {
-        let all = self.key(key).certificates.iter().map(|id| &*self.certificate(*id).certificate);
-        all.max_by_key(|certificate| certificate.not_after)
+    pub fn certificate_of(&self, key: KeyId) -> Option<CertificateId> {
+        self.key(key)
+            .certificates
+            .iter()
+            .copied()
+            .max_by_key(|id| self.certificate(*id).certificate.not_after)
     }
 }
 

@@ -11,7 +11,7 @@ mod orders;
 mod search;
 mod secrets;
 mod sharing;
-pub(crate) mod shim;
+mod shim;
 mod signers;
 
 use std::collections::BTreeMap;
@@ -25,6 +25,7 @@ pub use holder::{HeldCertificate, HeldKey, Holder, Marks};
 pub use issuers::{Backend, Issuer, Issuers};
 pub use keys::{Key, KnownCertificate};
 pub use orders::Order;
+pub(crate) use search::LAST_APPLIED;
 pub use secrets::Secret;
 pub use signers::Signer;
 

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pki_contract::internals::contract::schema::EntryRole;
 use pki_contract::internals::material::SigningRequest;
 use pki_contract::internals::resource::certificate::{CertificateSpec, RequestSpec};
 use pki_contract::internals::resource::{Body, FieldPath, Kind, Resource};
 use pki_contract::internals::rules::Case;
+use pki_contract::internals::verdict::labels;
 
 use super::shim::{self, Caused};
 use crate::Object;
@@ -26,7 +28,8 @@ pub struct Order<'a> {
     /// In small letters, with no final dot.
     pub dns_names: Vec<(String, FieldPath)>,
     pub is_ca: bool,
-    /// The value of the label `pki-contract/owner`, and whether the Secret will be exposed.
+    /// What the contract makes of the Secret that it will write.
+    pub role: Option<EntryRole>,
     pub owner: String,
     pub is_exposed: bool,
     /// The Certificate that an Ingress or a Gateway will cause.
@@ -84,7 +87,8 @@ impl<'a> Order<'a> {
             secret: Some((spec.secret_name.to_string(), "spec.secretName".into())),
             dns_names,
             is_ca: *spec.is_ca,
-            owner: pki_contract::internals::verdict::labels::owner(case).unwrap_or_default().into(),
+            role: case.role(),
+            owner: labels::owner(case).unwrap_or_default().into(),
             is_exposed: !case.classification.exposure.is_empty(),
             caused: None,
         }
@@ -120,6 +124,7 @@ impl<'a> Order<'a> {
                 .map(|name| (canonical(name), "spec.request".into()))
                 .collect(),
             is_ca: *spec.is_ca || request.is_ca,
+            role: None,
             owner: String::new(),
             is_exposed: false,
             caused: None,

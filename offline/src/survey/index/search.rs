@@ -64,8 +64,8 @@ impl<'a> Found<'a> {
 
     fn add(&mut self, contents: &Contents, field: impl Fn(usize) -> Option<FieldPath>) {
         let field = |at| field(at).unwrap_or_default();
-        for key in contents.keys.iter().filter(|key| key.parsed.is_some() || key.form != "PEM") {
-            // A request's budget covers a dozen keys. Here each has its own, since all must be known.
+        for key in contents.keys.iter().filter(|key| !key.is_bare_header()) {
+            // A request's budget covers only a few keys. Here each has its own, since all must be known.
             let pin = key.parsed.as_ref().and_then(|key| key.pin(&Budget::default()));
             self.keys.push((field(key.value), pin));
         }
