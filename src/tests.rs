@@ -63,11 +63,8 @@ fn the_docs_name_every_setting_preset_and_engine() {
         }
     }
     for (name, preset) in PRESETS {
-        for (path, text) in [
-            ("docs/presets.md", format!("`{name}`")),
-            ("questions-ui.yml", name.to_string()),
-            ("web/index.html", format!("\"{name}\"")),
-        ] {
+        for (path, text) in [("docs/presets.md", format!("`{name}`")), ("questions-ui.yml", name.to_string())]
+        {
             assert!(read(path).contains(&text), "{path} lacks {name}");
         }
         for owner in

@@ -1,27 +1,73 @@
-//! What the page calls. Answers are JSON, and `core.d.ts` gives their shape.
+//! What the page's worker calls. Answers are JSON, and `page/core/shapes.ts` gives their shape.
 
-use pki_contract_offline::{self as offline, Manifests, Policy};
+use pki_contract_offline::reach::Reach;
+use pki_contract_offline::report::Report;
+use pki_contract_offline::survey::index::Index;
+use pki_contract_offline::survey::inventory::Inventory;
+use pki_contract_offline::{Manifests, Policy, is_subdomain, survey};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Checks the manifests at `now`, in Unix seconds.
+/// Settings, and the files to judge by them.
 #[wasm_bindgen]
-pub fn audit(text: String, settings: &str, namespace: &str, now: f64) -> String {
-    let policy = match Policy::new(settings.as_bytes()) {
-        Ok(policy) => policy,
-        Err(error) => {
-            return json!({"settingsError": error, "unreadable": [], "checked": [], "inventory": []})
-                .to_string();
-        }
-    };
-    let mut manifests = Manifests::new(namespace);
-    manifests.read("manifests", text.into_bytes());
-    let (checked, inventory) = (policy.check(&manifests, now as i64, &|| {}), policy.inventory(&manifests).0);
-    json!({"unreadable": manifests.unreadable, "checked": checked, "inventory": inventory}).to_string()
+pub struct Audit {
+    policy: Policy,
+    manifests: Manifests,
 }
 
-/// A file's text, in whichever encoding it was saved.
 #[wasm_bindgen]
-pub fn decode(bytes: &[u8]) -> Option<String> {
-    offline::decode(bytes)
+impl Audit {
+    /// `namespace` is for objects that name none. A misspelt one would match no entry, and so pass everything.
+    #[wasm_bindgen(constructor)]
+    pub fn new(settings: &str, namespace: &str) -> Result<Self, String> {
+        if !is_subdomain(namespace) {
+            return Err("Default namespace: write a Kubernetes name: small letters, digits and dashes".into());
+        }
+        let policy = Policy::new(settings.as_bytes()).map_err(|problem| format!("Settings: {problem}"))?;
+        Ok(Self { policy, manifests: Manifests::new(namespace) })
+    }
+
+    pub fn read(&mut self, file: &str, bytes: Vec<u8>) {
+        self.manifests.read(file, bytes);
+    }
+
+    /// Judges at `now`, in Unix seconds.
+    pub fn check(&self, now: f64) -> String {
+        let (Self { policy, manifests }, now) = (self, now as i64);
+        let (checked, index) = policy.check_and_index(manifests, now, &|| {});
+        let report = Report::new(manifests, &checked);
+        let labelled = checked.iter().filter(|object| !object.labels.is_empty());
+        let labelled: Vec<_> =
+            labelled.map(|object| json!({"place": object.place, "labels": object.labels})).collect();
+        let passed_over = manifests.passed_over.iter().map(|part| {
+            let (noun, why) = part.reason.words();
+            json!({"file": *part.file, "line": part.line, "noun": noun, "why": why})
+        });
+        json!({
+            "now": now,
+            "objects": manifests.objects.len(),
+            "checked": checked.len(),
+            "unreadable": manifests.unreadable,
+            "passedOver": passed_over.collect::<Vec<_>>(),
+            "hasNoEntry": policy.has_no_entry_for(manifests),
+            "findings": report.findings,
+            "excepted": report.excepted.len(),
+            "staleExceptions": report.stale_exceptions(policy, now),
+            "labelled": labelled,
+            "inventory": Inventory::new(&index).holdings,
+        })
+        .to_string()
+    }
+
+    #[wasm_bindgen(js_name = whoCan)]
+    pub fn who_can(&self, namespace: &str, name: &str) -> String {
+        let index = Index::new(&self.policy, &self.manifests);
+        let reach = Reach::new(&index);
+        json!({"access": reach.access(&reach.key(namespace, name)), "lacks": reach.lacks()}).to_string()
+    }
+
+    /// What `pki-contract init` prints.
+    pub fn contract(&self) -> Result<String, String> {
+        survey::init(&self.manifests)
+    }
 }

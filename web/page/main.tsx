@@ -1,0 +1,8 @@
+import { render } from "preact";
+import { App } from "./app";
+import "./styles/base.css";
+import "./styles/input.css";
+import "./styles/results.css";
+import "./styles/picture.css";
+
+render(<App />, document.body);

@@ -1,0 +1,11 @@
+// One file, so that each browser starts once.
+import { inEachBrowser } from "./browsers";
+import { fileTests } from "./cases/files";
+import { largeInputTests } from "./cases/large";
+import { pageTests } from "./cases/page";
+import { pictureTests } from "./cases/picture";
+import { settingsTests } from "./cases/settings";
+
+inEachBrowser((tab) => {
+  for (const tests of [pageTests, fileTests, settingsTests, pictureTests, largeInputTests]) tests(tab);
+});
