@@ -8,6 +8,8 @@ SOURCES := Cargo.toml Cargo.lock build.rs rust-toolchain.toml .cargo/config.toml
 	scripts/compile-module.sh xtask/src/bin/annotate.rs $(shell find src presets -type f)
 FUZZ_SECONDS ?= 600
 
+# The linker otherwise pads every call and address in the module to five bytes.
+COMPACT := -C link-arg=--compress-relocations
 # Lints while it compiles. `cargo clippy` would go through every dependency a second time.
 CLIPPY := RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
 # Always the whole workspace: with fewer packages Cargo picks other features, and compiles dependencies again.
@@ -25,7 +27,7 @@ need = for program in $(1); do command -v $$program >/dev/null || { echo "error:
 .DELETE_ON_ERROR:
 
 $(MODULE): $(SOURCES) | toolchain
-	scripts/compile-module.sh --crate-type cdylib
+	scripts/compile-module.sh --crate-type cdylib -- $(COMPACT)
 	cargo run --locked --quiet -p xtask --bin annotate -- $(TARGET_DIR)/wasm32-wasip1/module/pki_contract.wasm policy-metadata.yml $@
 
 toolchain:

@@ -5,6 +5,7 @@ pub mod containers;
 pub mod control_plane;
 pub mod csr;
 pub mod host;
+pub mod manual;
 pub mod native;
 pub mod objects;
 pub mod pki;

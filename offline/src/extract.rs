@@ -56,7 +56,7 @@ impl Manifests {
         let mut anchor = Manifests::new(&source.place.namespace);
         anchor.read("", manifest("").into_bytes());
         let checked =
-            Policy::new(b"")?.check(&anchor, now, &|| {}).pop().ok_or("the anchor could not be checked")?;
+            Policy::new(b"")?.check(&anchor, now, &|| {}).0.pop().ok_or("the anchor could not be checked")?;
         if let Some(denial) = checked.findings.iter().find(|finding| finding.action == "deny") {
             return Err(refuse(&denial.message));
         }

@@ -16,13 +16,12 @@ pub fn all() -> Vec<PathBuf> {
     reviews
 }
 
-/// JSON or YAML. The error gives the line and never the text, which may be secret.
+/// JSON is read as the YAML that it is. The error gives the line and never the text, which may be secret.
 pub fn read(path: &Path) -> Result<Value, Box<dyn Error>> {
-    let text = fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let text = text.trim_start_matches('\u{feff}');
-    serde_json::from_str(text).or_else(|_| yaml_serde::from_str(text)).map_err(|error| {
-        format!("{}:{}: not valid JSON or YAML", path.display(), error.location().map_or(1, |at| at.line()))
-            .into()
+    let bytes = fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    yaml_serde::from_slice(&bytes).map_err(|error| {
+        let line = error.location().map_or(1, |at| at.line());
+        format!("{}:{line}: not valid JSON or YAML in UTF-8", path.display()).into()
     })
 }
 

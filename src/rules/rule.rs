@@ -20,6 +20,8 @@ pub struct Rule {
     pub checks: &'static [Check],
     /// It needs more than one write, so only the command line and the page have it.
     pub is_offline: bool,
+    /// Left out of the module, which has no use for it.
+    #[cfg(any(test, feature = "internals"))]
     pub docs: Docs,
 }
 
@@ -68,9 +70,19 @@ impl Example {
 
 impl Rule {
     /// A rule that warns, as every new one must, and has no check yet.
+    #[cfg_attr(not(any(test, feature = "internals")), expect(unused_variables, reason = "no docs"))]
     pub const fn new(name: &'static str, docs: Docs) -> Self {
         let softens = Softens::WhenOnlyMetadataChanges;
-        Self { name, default: Action::Warn, softens, quarantine: None, checks: &[], is_offline: false, docs }
+        Self {
+            name,
+            default: Action::Warn,
+            softens,
+            quarantine: None,
+            checks: &[],
+            is_offline: false,
+            #[cfg(any(test, feature = "internals"))]
+            docs,
+        }
     }
 
     /// The message says what is wrong, and after a semicolon what to do.

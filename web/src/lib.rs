@@ -34,7 +34,7 @@ impl Audit {
     /// Judges at `now`, in Unix seconds.
     pub fn check(&self, now: f64) -> String {
         let (Self { policy, manifests }, now) = (self, now as i64);
-        let (checked, index) = policy.check_and_index(manifests, now, &|| {});
+        let (checked, index) = policy.check(manifests, now, &|| {});
         let report = Report::new(manifests, &checked);
         let labelled = checked.iter().filter(|object| !object.labels.is_empty());
         let labelled: Vec<_> =
@@ -50,6 +50,7 @@ impl Audit {
             "unreadable": manifests.unreadable,
             "passedOver": passed_over.collect::<Vec<_>>(),
             "hasNoEntry": policy.has_no_entry_for(manifests),
+            "lacksBindings": index.lacks_bindings(),
             "findings": report.findings,
             "excepted": report.excepted.len(),
             "staleExceptions": report.stale_exceptions(policy, now),

@@ -117,7 +117,10 @@ impl Check {
         manifests.passed_over.append(&mut search.passed_over);
 
         let now = self.clock.time();
-        let checked = check_with_progress(policy, &manifests, now)?;
+        let (checked, lacks_bindings) = check_with_progress(policy, &manifests, now)?;
+        if lacks_bindings {
+            console.note("the input has a guarded key and no bindings, so who can get the key is unknown");
+        }
         let mut report = Report::new(&manifests, &checked);
         if self.repository {
             report.add_committed_keys(policy, &manifests, &search, now);
@@ -172,10 +175,11 @@ fn read_baseline(path: &Path) -> io::Result<Baseline> {
     baseline.map_err(|problem| io::Error::other(format!("{}: {problem}", path.display())))
 }
 
-fn check_with_progress(policy: &Policy, manifests: &Manifests, now: i64) -> io::Result<Vec<Checked>> {
+/// Also says whether a key is guarded while the input has no binding to tell who can get it.
+fn check_with_progress(policy: &Policy, manifests: &Manifests, now: i64) -> io::Result<(Vec<Checked>, bool)> {
     let style = ProgressStyle::with_template("checking {wide_bar} {pos}/{len}").map_err(io::Error::other)?;
     let bar = ProgressBar::new(manifests.known() as u64).with_style(style);
-    let checked = policy.check(manifests, now, &|| bar.inc(1));
+    let (checked, index) = policy.check(manifests, now, &|| bar.inc(1));
     bar.finish_and_clear();
-    Ok(checked)
+    Ok((checked, index.lacks_bindings()))
 }

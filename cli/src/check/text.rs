@@ -97,7 +97,7 @@ fn write_summary(out: &mut impl Write, outcome: &Outcome) -> io::Result<()> {
         writeln!(out, "{sentence}")?;
     } else if outcome.objects_of_other_kinds() > 0 {
         let objects = count(outcome.objects_of_other_kinds(), "object");
-        writeln!(out, "Passed over {objects} of kinds that no rule of this contract judges")?;
+        writeln!(out, "{objects} of other kinds searched only for private keys")?;
     }
     for line in remarks::passed_over(&manifests.passed_over) {
         writeln!(out, "Passed over {}", printable(&line))?;

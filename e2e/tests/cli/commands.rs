@@ -49,33 +49,6 @@ fn lookups_are_answered_from_the_input() {
 }
 
 #[test]
-fn the_inventory_shows_who_signs_whom() {
-    let twin = Spec { seed: 1, ..Spec::ca("interior-ca") }.self_signed();
-    let anchor = secret("nats-a.tenant-ca", &[("ca.crt", &CA.crt)]).exposed();
-    let input = json!([
-        tls("nats-b-ca", &twin),
-        tls("nats-a-ca", &CA),
-        tls("nats-a-tls", &LEAF),
-        anchor,
-        secret("password", &[])
-    ])
-    .to_string();
-    let table = cli("inventory -", &[], &input).ok().replace('-', "");
-    let rows: Vec<_> =
-        table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(
-        rows[3],
-        format!("tenantacme natsatls Secret leaf certmanager tenantacme/natsaca {} no", LEAF.expires)
-    );
-    assert!(rows.len() == 5 && rows[4].ends_with(" yes"), "{table}");
-    let chart = cli("inventory --output mermaid -", &[], &input).ok();
-    assert_eq!(
-        chart.lines().filter(|line| line.contains("->")).collect::<Vec<_>>(),
-        ["  n1 --> n2", "  n1 -. published as .-> n3"]
-    );
-}
-
-#[test]
 fn extract_copies_certificates_alone_or_nothing() {
     let source =
         |pem: String| tls("nats-a-ca", &CA).field("ca.crt", pem).annotate("backup", &CA.key).to_string();

@@ -6,5 +6,6 @@ mod cluster;
 mod guard;
 mod kwctl;
 mod live;
+mod manual;
 mod oci;
 mod scope;

@@ -4,6 +4,7 @@ mod admission;
 mod caused;
 mod checked;
 mod inline_key;
+mod key_reach;
 mod key_reused;
 mod ledger;
 mod lookups;
@@ -26,12 +27,9 @@ impl Policy {
     ///
     /// With `lookups: true` the input stands for the whole cluster. With the setting left out, a
     /// look-up counts where the input answers it. With `lookups: false` there are none.
-    pub fn check(&self, manifests: &Manifests, now: i64, progress: &(dyn Fn() + Sync)) -> Vec<Checked> {
-        self.check_and_index(manifests, now, progress).0
-    }
-
-    /// As `check`, for a caller that has more questions about the same input.
-    pub fn check_and_index<'a>(
+    ///
+    /// The index is for a caller that has more questions about the same input.
+    pub fn check<'a>(
         &'a self,
         manifests: &'a Manifests,
         now: i64,
@@ -50,6 +48,7 @@ impl Policy {
         inline_key::check(&index, &mut ledger);
         // After `inline_key`, whose `key-away` findings it defers to.
         key_reused::check(&index, &mut ledger);
+        key_reach::check(&index, &mut ledger);
         name_claimed::check(&index, &mut ledger);
         secret_conflict::check(&index, &mut ledger);
         (ledger.into_list(), index)

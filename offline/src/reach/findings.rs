@@ -46,11 +46,12 @@ impl Breach {
 }
 
 impl<'a> Reach<'_, 'a> {
-    /// With `key-reach` come `unchecked` and `lookup-failed`, for what could not be followed.
-    pub fn findings(&self) -> Vec<(&'a Object, Finding)> {
+    /// With `key-reach` come `unchecked` and `lookup-failed`, for what could not be followed. Absent
+    /// if no key is guarded.
+    pub fn findings(&self) -> Option<Vec<(&'a Object, Finding)>> {
         let keys = key::guarded(self.index, &self.bindings);
         if keys.is_empty() {
-            return Vec::new();
+            return None;
         }
         let mut findings: Vec<_> = self
             .breaches(&keys)
@@ -64,7 +65,7 @@ impl<'a> Reach<'_, 'a> {
         if self.index.contract.settings.lookups == Some(true) {
             findings.extend(self.absent_roles(&keys));
         }
-        findings
+        Some(findings)
     }
 
     pub fn getters(&self) -> Vec<Getter<'a>> {
@@ -123,6 +124,10 @@ impl<'a> Reach<'_, 'a> {
             }
             opened.sort();
             opened.dedup();
+            let is_present = |at: &usize| keys.get(*at).is_some_and(|key| !key.is_absent);
+            if opened.iter().any(is_present) {
+                opened.retain(is_present);
+            }
             breach.keys = opened.len();
             breach.first_keys = opened.into_iter().take(KEYS_SHOWN).collect();
         }

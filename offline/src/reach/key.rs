@@ -19,6 +19,8 @@ pub struct Key<'k> {
     pub name: &'k str,
     /// A `custody` item names it, or it is a shared CA's.
     pub is_guarded: bool,
+    /// Only a `custody` item says that it exists.
+    pub(super) is_absent: bool,
     pub(super) guard: Guard<'k>,
     pub(super) object: Option<&'k Object>,
 }
@@ -30,6 +32,7 @@ impl<'k> Key<'k> {
             namespace,
             name,
             is_guarded: guard.is_some() || secret.is_some_and(Secret::is_guarded),
+            is_absent: secret.is_none(),
             guard: guard.unwrap_or_else(|| Guard::by_default(namespace)),
             object: secret.and_then(|secret| secret.object),
         }

@@ -6,7 +6,7 @@ use pki_contract::internals::resource::Kind;
 use pki_contract::internals::resource::workload::Workload;
 use pki_contract::internals::rules::custody::key_reach::first_of;
 
-use super::{Reach, reference};
+use super::{Reach, key, reference};
 
 const NAMED: usize = 3;
 
@@ -32,7 +32,12 @@ impl Reach<'_, '_> {
             );
         }
         let roles = self.bindings.iter().map(|(_, binding)| self.bindings.roles.get(binding.role));
-        let lists: [(&str, BTreeSet<String>); 4] = [
+        let absent = key::guarded(self.index, &self.bindings).into_iter().filter(|key| key.is_absent);
+        let lists: [(&str, BTreeSet<String>); 5] = [
+            (
+                "Guarded, but not in the input",
+                absent.map(|key| format!("{}/{}", key.namespace, key.name)).collect(),
+            ),
             (
                 "Bound, but not in the input",
                 self.bindings.dangling.iter().map(|each| each.role.clone()).collect(),

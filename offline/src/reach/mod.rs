@@ -72,9 +72,13 @@ impl<'i, 'a> Reach<'i, 'a> {
         Key::named(self.index, namespace, name)
     }
 
-    /// The guarded Secrets, and then the others that hold a CA's key.
+    /// The guarded Secrets, and then the others that hold a CA's key. Those that the input lacks are left
+    /// to `lacks`, unless it has none of the others.
     pub fn keys(&self) -> Vec<Key<'_>> {
         let mut keys = key::guarded(self.index, &self.bindings);
+        if keys.iter().any(|key| !key.is_absent) {
+            keys.retain(|key| !key.is_absent);
+        }
         let others =
             self.index.secrets().filter(|secret| !secret.is_guarded() && self.index.holds_ca_key(secret));
         keys.extend(others.map(|secret| self.key(&secret.namespace, &secret.name)));

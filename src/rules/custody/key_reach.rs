@@ -63,7 +63,7 @@ struct GuardedKey<'a> {
 
 pub fn describe_key(namespace: &str, name: &str, guard: &Guard) -> String {
     let place = format!("{}/{}", Quoted(namespace), Quoted(name));
-    match guard.name() {
+    match guard.name().filter(|item| *item != name) {
         Some(item) => format!("{place} ({})", Quoted(item)),
         None => place,
     }

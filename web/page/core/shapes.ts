@@ -74,6 +74,7 @@ export interface Report {
   unreadable: Unreadable[];
   passedOver: { file: string; line: number; noun: string; why: string }[];
   hasNoEntry: boolean;
+  lacksBindings: boolean;
   findings: Finding[];
   excepted: number;
   staleExceptions: { index: number; reason: string; hasExpired: boolean }[];

@@ -52,7 +52,8 @@ function passedOver({ passedOver: parts }: Report): string[] {
 function notes(report: Report): string[] {
   const lines = passedOver(report);
   const others = report.objects - report.checked;
-  if (others > 0) lines.push(`No rule judges the kind of ${count(others, "other object")}.`);
+  if (others > 0) lines.push(`${count(others, "object")} of other kinds: searched only for private keys.`);
+  if (report.lacksBindings) lines.push("The input has a guarded key and no bindings, so who can get it is unknown.");
   if (report.excepted > 0) lines.push(`Exceptions silence ${count(report.excepted, "finding")}.`);
   for (const { index, reason, hasExpired } of report.staleExceptions) {
     lines.push(`exceptions[${index}] (${reason}) ${hasExpired ? "has expired" : "silences nothing in this input"}.`);

@@ -18,10 +18,16 @@ fn row<'a>(rows: &'a [Value], name: &str) -> &'a Value {
 fn the_inventory_shows_who_signs_whom() {
     let twin = Spec { seed: 1, ..Spec::ca("interior-ca") }.self_signed();
     let anchor = secret("nats-a.tenant-ca", &[("ca.crt", &CA.crt)]).exposed();
-    let objects =
-        [tls("nats-b-ca", &twin), tls("nats-a-ca", &CA), tls("nats-a-tls", &LEAF), anchor, secret("password", &[])];
+    let objects = [
+        tls("nats-b-ca", &twin),
+        tls("nats-a-ca", &CA),
+        tls("nats-a-tls", &LEAF),
+        anchor,
+        secret("password", &[]),
+    ];
     let table = run("inventory", &objects).replace('-', "");
-    let rows: Vec<_> = table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let rows: Vec<_> =
+        table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let leaf = format!("tenantacme natsatls Secret leaf certmanager tenantacme/natsaca {} no", LEAF.expires);
     assert!(rows.len() == 5 && rows[1] == leaf && rows[4].ends_with(" yes"), "{table}");
     let chart = run("inventory --output mermaid", &objects);
@@ -37,15 +43,22 @@ fn a_ca_is_known_by_its_key() {
     objects.extend(corp());
     for team in 0..40 {
         let (name, (authority, leaf)) = (format!("team-{team}"), database(team));
-        let apart = [secret("cert", &[("ca.crt", &authority.crt)]), secret("key", &[("pem", &authority.key)])];
+        let apart =
+            [secret("cert", &[("ca.crt", &authority.crt)]), secret("key", &[("pem", &authority.key)])];
         objects.extend(apart.into_iter().chain([tls(&name, &leaf)]).map(|object| object.within(&name)));
     }
     let rows = inventory("", &objects);
     assert_eq!(row(&rows, "web")["signer"], "cert-manager/corp-ca");
-    assert_eq!((&row(&rows, "old")["signer"], &row(&rows, "old")["signed_by"]), (&json!("rsa-ca"), &Value::Null));
+    assert_eq!(
+        (&row(&rows, "old")["signer"], &row(&rows, "old")["signed_by"]),
+        (&json!("rsa-ca"), &Value::Null)
+    );
     for name in (0..40).map(|team| format!("team-{team}")) {
         let signer = &rows[row(&rows, &name)["signed_by"].as_u64().unwrap() as usize];
-        assert_eq!([&signer["place"]["namespace"], &signer["place"]["name"], &signer["role"]], [&*name, "key", "ca"]);
+        assert_eq!(
+            [&signer["place"]["namespace"], &signer["place"]["name"], &signer["role"]],
+            [&*name, "key", "ca"]
+        );
     }
     let table = run("inventory", &objects);
     assert!(table.lines().count() < 60 && table.contains("and 39 more of this name"), "{table}");
@@ -57,7 +70,8 @@ fn every_certificate_counts_for_expiry() {
     let ending = |name, days| Spec::ca(name).days(-400, days).self_signed().crt;
     let webhook = object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "hook")
         .with("/webhooks", json!([{"clientConfig": {"caBundle": b64(ending("hook", 20))}}]));
-    let kubeconfig = format!("clusters:\n- cluster:\n    certificate-authority-data: {}\n", b64(ending("api", -1)));
+    let kubeconfig =
+        format!("clusters:\n- cluster:\n    certificate-authority-data: {}\n", b64(ending("api", -1)));
     let objects = [
         webhook,
         tls("web", &LEAF),
@@ -77,7 +91,8 @@ fn every_certificate_counts_for_expiry() {
 
 #[test]
 fn a_ca_that_others_can_get_does_not_read_as_safe() {
-    let exposure = |more: Vec<Value>| row(&inventory("", &[corp(), more].concat()), "corp-ca")["exposure"].clone();
+    let exposure =
+        |more: Vec<Value>| row(&inventory("", &[corp(), more].concat()), "corp-ca")["exposure"].clone();
     assert_eq!(exposure(vec![]), "unknown");
     assert_eq!(exposure(reads_secrets("own", "ServiceAccount/cert-manager/controller")), "no");
     assert_eq!(exposure(reads_secrets("support", "Group/helpdesk")), "reachable");
@@ -87,7 +102,8 @@ fn a_ca_that_others_can_get_does_not_read_as_safe() {
 #[test]
 fn a_rotation_touches_what_depends_on_the_ca_and_no_more() {
     let intermediate = Spec::ca("intermediate").signed_by(&CA);
-    let mounts = |name: &str| deployment(name, &format!("volumes: [{{name: v, secret: {{secretName: {name}}}}}]"));
+    let mounts =
+        |name: &str| deployment(name, &format!("volumes: [{{name: v, secret: {{secretName: {name}}}}}]"));
     let (authority, leaf) = database(1);
     let more = vec![
         tls("intermediate", &intermediate),
@@ -100,7 +116,9 @@ fn a_rotation_touches_what_depends_on_the_ca_and_no_more() {
     ];
     let objects = [corp(), more].concat();
     let impact: Value = serde_json::from_str(&run("impact cert-manager/corp-ca -o json", &objects)).unwrap();
-    let names = |list: &str| impact[list].as_array().unwrap().iter().map(|place| place["name"].clone()).collect::<Value>();
+    let names = |list: &str| {
+        impact[list].as_array().unwrap().iter().map(|place| place["name"].clone()).collect::<Value>()
+    };
     let lists = ["signed", "signedBelow", "issuers", "bundles", "workloads"].map(names);
     assert_eq!(json!(lists), json!([["intermediate"], ["web"], ["corp"], ["trust"], ["web"]]));
     for not_a_ca in ["tenant-acme/db", "tenant-acme/absent"] {

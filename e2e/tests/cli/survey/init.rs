@@ -16,7 +16,8 @@ fn the_example_cluster_shows_its_five_mistakes() {
     assert!(!contract.contains("PRIVATE KEY"));
     let result = cli("check -o json -s s -", &[("s", contract.as_bytes())], cluster);
     let findings = crate::findings(&result);
-    let mut lines: Vec<_> = findings.iter().map(|each| format!("{} {}", each["rule"], each["name"]).replace('"', "")).collect();
+    let mut lines: Vec<_> =
+        findings.iter().map(|each| format!("{} {}", each["rule"], each["name"]).replace('"', "")).collect();
     lines.sort();
     let expected = [
         "certificate-limit preview",
@@ -56,7 +57,9 @@ fn it_is_no_longer_for_many_teams_than_for_a_few() {
         for team in 0..teams {
             let (name, (authority, leaf)) = (format!("team-{team}"), database(team));
             objects.extend([tls("db-ca", &authority).within(&name), tls("db", &leaf).within(&name)]);
-            objects.extend(reads_secrets(&name, &format!("ServiceAccount/{name}/backup")));
+            objects.push(
+                role_binding(&name, "ClusterRole/edit", &[&format!("Group/{name}")]).within("cert-manager"),
+            );
         }
         run("init", &objects).lines().count()
     };
@@ -69,9 +72,13 @@ fn a_common_name_is_no_sign_of_a_platform() {
     assert_eq!(settings(&common), json!({"warnOnly": true, "presets": []}));
     let plane = object("hypershift.openshift.io/v1beta1", "HostedControlPlane", "a").within("123");
     assert_eq!(settings(&[plane])["presets"], json!([{"name": "hypershift", "namespaces": ["123"]}]));
-    let mesh = secret("linkerd-identity-issuer", &[("crt.pem", &CA.crt), ("key.pem", &CA.key)]).within("mesh");
+    let mesh =
+        secret("linkerd-identity-issuer", &[("crt.pem", &CA.crt), ("key.pem", &CA.key)]).within("mesh");
     let written = settings(&[mesh]);
-    assert_eq!((&written["presets"], &written["custody"][0]["namespaces"]), (&json!(["linkerd"]), &json!(["mesh"])));
+    assert_eq!(
+        (&written["presets"], &written["custody"][0]["namespaces"]),
+        (&json!(["linkerd"]), &json!(["mesh"]))
+    );
 }
 
 #[test]

@@ -30,24 +30,28 @@ fn a_key_in_two_namespaces_is_reused_unless_it_is_a_leafs_marked_copy() {
     assert_eq!(found(&both, excepted), ["key-reused b/other data.der"]);
     assert_eq!(found(&[original.clone(), original.clone(), renamed.within("a")], NO_PRESET), NONE);
 
-    let marked = |secret: Value| secret.within("b").annotate("reflector.v1.k8s.emberstack.com/reflects", "a/web");
+    let marked =
+        |secret: Value| secret.within("b").annotate("reflector.v1.k8s.emberstack.com/reflects", "a/web");
     assert_eq!(found(&[original.clone(), marked(original)], NO_PRESET), NONE);
     assert_eq!(found(&[tls("ca", &CA), marked(tls("ca", &CA))], NO_PRESET).len(), 2);
 }
 
 #[test]
 fn a_key_outside_a_secret_is_reported_once_at_its_field() {
-    let in_env = pod("job", "{}").with("/spec/containers", json!([{"env": [{"name": "K", "value": LEAF.key}]}]));
+    let in_env =
+        pod("job", "{}").with("/spec/containers", json!([{"env": [{"name": "K", "value": LEAF.key}]}]));
     let applied = in_env.to_string();
     let in_env = in_env.annotate("kubectl.kubernetes.io/last-applied-configuration", &applied);
     assert_eq!(found(&[in_env], NO_PRESET), ["inline-key tenant-acme/job spec.containers[0].env[0].value"]);
 
-    let release = object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "app").with("/spec/values/key", &*LEAF.key);
+    let release =
+        object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "app").with("/spec/values/key", &*LEAF.key);
     assert_eq!(found(&[release], NO_PRESET), ["inline-key tenant-acme/app spec.values.key"]);
 
     let karmada = object("operator.karmada.io/v1alpha1", "Karmada", "fleet")
         .with("/spec/components/etcd/external/keyData", &*LEAF.key);
-    let inline = check(&[&karmada], "presets: [karmada]").into_iter().filter(|line| line.starts_with("inline-key"));
+    let inline =
+        check(&[&karmada], "presets: [karmada]").into_iter().filter(|line| line.starts_with("inline-key"));
     assert_eq!(inline.count(), 1);
 
     let bundle = config_map("bundle", "ca.crt", &LEAF.key);
@@ -55,7 +59,10 @@ fn a_key_outside_a_secret_is_reported_once_at_its_field() {
     assert_eq!(found(&[bundle], listed), ["exposed-key tenant-acme/bundle data.ca.crt"]);
 
     let advice = "Paste your key, which starts with -----BEGIN PRIVATE KEY-----, into the form.";
-    assert_eq!(found(&[config_map("help", "README", advice), config_map("ca", "ca.crt", &CA.crt)], NO_PRESET), NONE);
+    assert_eq!(
+        found(&[config_map("help", "README", advice), config_map("ca", "ca.crt", &CA.crt)], NO_PRESET),
+        NONE
+    );
 }
 
 #[test]
@@ -64,7 +71,10 @@ fn a_guarded_key_is_away_in_any_kind_and_gets_no_second_finding() {
     for (copy, field) in [
         (tls("copy", &CA), "data.tls.key"),
         (config_map("copy", "key", &CA.key), "data.key"),
-        (pod("copy", "{}").with("/spec/containers", json!([{"args": [CA.key]}])), "spec.containers[0].args[0]"),
+        (
+            pod("copy", "{}").with("/spec/containers", json!([{"args": [CA.key]}])),
+            "spec.containers[0].args[0]",
+        ),
         (object("example.org/v1", "Widget", "copy").with("/spec/key", &*CA.key), "spec.key"),
     ] {
         let objects = [corp(), vec![copy]].concat();
@@ -119,10 +129,11 @@ fn two_writers_of_a_secret_conflict() {
 fn an_ingress_or_a_gateway_is_held_to_the_limits_of_its_certificates() {
     let limit = "{presets: [], certificates: [{allow: {dnsNames: ['*.a.example.org'], maxDuration: 2160h}}]}";
     let long = ingress("a", "long", "www.a.example.org").annotate("cert-manager.io/duration", "9000h");
-    assert_eq!(found(&[long], limit), ["certificate-limit a/long metadata.annotations.cert-manager.io/duration"]);
-    let listener = |mode| {
-        json!({"hostname": "bank.example.org", "protocol": "TLS", "tls": {"mode": mode, "certificateRefs": [{"name": "tls"}]}})
-    };
+    assert_eq!(
+        found(&[long], limit),
+        ["certificate-limit a/long metadata.annotations.cert-manager.io/duration"]
+    );
+    let listener = |mode| json!({"hostname": "bank.example.org", "protocol": "TLS", "tls": {"mode": mode, "certificateRefs": [{"name": "tls"}]}});
     let gateway = object("gateway.networking.k8s.io/v1", "Gateway", "edge")
         .with("/spec/listeners", json!([listener("Passthrough"), listener("Terminate")]));
     let annotated = gateway.clone().annotate("cert-manager.io/issuer", "local");

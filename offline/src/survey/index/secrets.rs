@@ -44,6 +44,12 @@ impl<'a> Index<'a> {
         self.secrets.get(namespace)?.get(name)
     }
 
+    /// A key is guarded, and no binding says who can get it.
+    pub fn lacks_bindings(&self) -> bool {
+        let has = |kind: Kind| self.manifests.has_kind(kind.group(), kind.name());
+        !has(Kind::RoleBinding) && !has(Kind::ClusterRoleBinding) && self.secrets().any(Secret::is_guarded)
+    }
+
     /// The private keys in it whose public halves are known.
     pub fn keys_in(&self, secret: &Secret) -> Vec<KeyId> {
         let held = secret.holders.iter().flat_map(|id| &self.holder(*id).keys);

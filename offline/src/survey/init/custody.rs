@@ -77,7 +77,7 @@ pub fn of_shared(index: &Index) -> Vec<Item> {
         }
     }
     let named = items.into_iter().map(|((namespace, name), item)| Item {
-        name: format!("the shared CA {name}"),
+        name: name.into(),
         namespace: namespace.into(),
         ..item
     });

@@ -2,11 +2,13 @@
 
 mod custody;
 mod presets;
+mod trusted;
 mod yaml;
 
 use pki_contract::internals::resource::{Kind, is_subdomain};
 
 use super::index::{Backend, Index};
+use crate::reach::Reach;
 use crate::{Manifests, Policy};
 use custody::Item;
 use presets::Seen;
@@ -24,6 +26,7 @@ pub fn init(manifests: &Manifests) -> Result<String, String> {
 
     let mut yaml = beginning(&presets, &items);
     limits(&index, &mut yaml);
+    trusted::write(&Reach::new(&index), &mut yaml);
     if !index.malformed.is_empty() {
         let count = index.malformed.len();
         yaml.section(&[&format!(

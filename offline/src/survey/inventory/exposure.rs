@@ -1,8 +1,11 @@
 //! Whether others can get what a row holds.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use crate::survey::index::{Holder, Index};
+use crate::reach::Reach;
+use crate::survey::index::{Holder, Index, Key, KeyId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,17 +39,19 @@ impl Exposure {
     }
 }
 
-pub(super) struct Exposures {
-    copied: std::collections::HashSet<crate::survey::index::KeyId>,
+pub(super) struct Exposures<'i, 'a> {
+    reach: Reach<'i, 'a>,
+    copied: HashSet<KeyId>,
 }
 
-impl Exposures {
-    pub fn of(index: &Index) -> Self {
-        let is_copied = |key: &crate::survey::index::Key| {
+impl<'i, 'a> Exposures<'i, 'a> {
+    pub fn of(index: &'i Index<'a>) -> Self {
+        let is_copied = |key: &Key| {
             let mut holders = key.holders.iter().map(|id| index.holder(*id));
             holders.any(|holder| !holder.is_secret() || Some(holder.namespace()) != key.home)
         };
         Self {
+            reach: Reach::new(index),
             copied: index.keys().filter(|(_, key)| key.is_ca && is_copied(key)).map(|(id, _)| id).collect(),
         }
     }
@@ -57,7 +62,8 @@ impl Exposures {
         let secret =
             index.secret(holder.namespace(), holder.name()).filter(|_| holder.is_secret() && has_key);
         let is_guarded = secret.is_some_and(|secret| secret.is_guarded());
-        let reachable_by: Option<usize> = None;
+        let key = is_guarded.then(|| self.reach.key(holder.namespace(), holder.name()));
+        let reachable_by = key.and_then(|key| self.reach.count_outsiders(&key));
         let mut keys = holder.keys.iter().filter_map(|held| held.key);
         let exposure = match reachable_by {
             _ if holder.marks.is_exposed => Exposure::Yes,

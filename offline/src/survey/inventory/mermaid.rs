@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Holding, Inventory};
+use crate::mermaid_text as escape;
 
 impl Inventory {
     /// A solid arrow is a verified signature. A dotted one leads from a CA to its published
@@ -30,12 +31,4 @@ impl Inventory {
         }
         chart
     }
-}
-
-fn escape(text: &str) -> String {
-    let escape = |c: char| match c.is_ascii_alphanumeric() || " ./-_".contains(c) {
-        true => c.to_string(),
-        false => format!("#{};", u32::from(c)),
-    };
-    text.chars().take(200).map(escape).collect()
 }

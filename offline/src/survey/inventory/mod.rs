@@ -102,11 +102,3 @@ impl Inventory {
         Self { holdings: holdings.collect() }
     }
 }
-
-impl crate::Policy {
-    /// What the input holds, and the objects that are too malformed to tell.
-    pub fn inventory<'a>(&'a self, manifests: &'a crate::Manifests) -> (Vec<Holding>, Vec<&'a Place>) {
-        let index = Index::new(self, manifests);
-        (Inventory::new(&index).holdings, index.malformed.iter().map(|object| &object.place).collect())
-    }
-}

@@ -1,0 +1,55 @@
+//! The way `deputy`.
+
+use super::*;
+
+const GROUP: &str = "external-secrets.io/v1";
+
+/// A store that reads `pki` as an account that may.
+fn store(conditions: &str) -> Vec<Value> {
+    let provider = "kubernetes: {remoteNamespace: pki, auth: {serviceAccount: {name: eso, namespace: pki}}}";
+    let store = object(GROUP, "ClusterSecretStore", "local").with("/spec/provider", yaml(provider));
+    let store = store.with("/spec/conditions", yaml(conditions)).within("");
+    [vec![store], grant("eso", "pki", "ServiceAccount/pki/eso", "get secrets")].concat()
+}
+
+fn pull(spec: &str) -> Vec<Value> {
+    let pull = object(GROUP, "ExternalSecret", "pull").with("/spec", yaml(spec));
+    vec![pull.with("/spec/secretStoreRef", yaml("{kind: ClusterSecretStore, name: local}")).within("team")]
+}
+
+#[test]
+fn an_external_secret_opens_a_way_if_it_takes_the_key_and_may_use_the_store() {
+    let pulls = |conditions, spec| findings(&[store(conditions), pull(spec)].concat());
+    let whole = "dataFrom: [{extract: {key: ca}}]";
+    for spec in [
+        whole,
+        "data: [{remoteRef: {key: ca, property: tls.key}}]",
+        "dataFrom: [{find: {name: {regexp: ^c}}}]",
+    ] {
+        assert_eq!(pulls("[]", spec), ["key-reach pull"], "{spec}");
+    }
+    assert_eq!(pulls("[{namespaceRegexes: [te.*]}]", whole), ["key-reach pull"]);
+    assert_eq!(pulls("[{namespaces: [other]}]", whole), NONE);
+    assert_eq!(pulls("[]", "data: [{remoteRef: {key: ca, property: tls.crt}}]"), NONE);
+    assert_eq!(pulls("[]", "dataFrom: [{extract: {key: other}}]"), NONE);
+}
+
+#[test]
+fn the_right_to_write_an_external_secret_is_a_way_where_the_store_serves() {
+    let writer = grant("writes", "team", "User/eve", "create externalsecrets.external-secrets.io");
+    assert_eq!(ways("User/eve", &[store("[]"), writer.clone()].concat()), ["deputy"]);
+    assert_eq!(ways("User/eve", &[store("[{namespaces: [other]}]"), writer.clone()].concat()), NONE);
+    assert_eq!(ways("User/eve", &writer), NONE);
+}
+
+#[test]
+fn a_push_secret_opens_a_way_to_whatever_store() {
+    let pushes = |field: &str| {
+        let spec = format!(
+            "{{secretStoreRefs: [{{name: vault}}], selector: {{secret: {{name: ca}}}}, data: [{{match: {{secretKey: {field}}}}}]}}"
+        );
+        findings(&[object(GROUP, "PushSecret", "push").with("/spec", yaml(&spec)).within("pki")])
+    };
+    assert_eq!(pushes("tls.key"), ["key-reach push"]);
+    assert_eq!(pushes("tls.crt"), NONE);
+}
