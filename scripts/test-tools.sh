@@ -3,7 +3,7 @@
 # Such a test is marked `#[ignore = "needs helm and kwctl"]`. The arguments are the `cargo test` command.
 set -euo pipefail
 
-programs=(docker-registry etcd helm kube-apiserver kubectl kwctl opa oras policy-server)
+programs=(docker-registry etcd helm kube-apiserver kubectl kwctl opa oras policy-server valgrind)
 ignored=$("$@" --test tools | sed -n 's/^test \(.*\) \.\.\. ignored, /\1 /p')
 
 options=(--ignored --exact --nocapture)

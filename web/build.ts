@@ -3,7 +3,6 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { type BuildOptions, build } from "esbuild";
-import { parseDocument } from "yaml";
 
 const read = (path: string): string => readFileSync(path, "utf8");
 
@@ -11,9 +10,9 @@ const read = (path: string): string => readFileSync(path, "utf8");
 function presets(): typeof PRESETS {
   const files = readdirSync("../presets").filter((file) => file.endsWith(".yaml"));
   return files.sort().map((file) => {
-    const comment = parseDocument(read(`../presets/${file}`)).commentBefore;
-    const description = comment?.replace(/\s+/g, " ").match(/\S.*?\.(?= |$)/)?.[0];
-    if (!description) throw new Error(`presets/${file} must open with a sentence in a comment, and a blank line`);
+    const comment = /^(#.*\n)+/.exec(read(`../presets/${file}`))?.[0];
+    const description = comment?.replace(/[#\s]+/g, " ").match(/\S.*?\.(?= |$)/)?.[0];
+    if (!description) throw new Error(`presets/${file} must open with a sentence in a comment`);
     return { name: basename(file, ".yaml"), description };
   });
 }

@@ -4,6 +4,8 @@ import type { Page } from "puppeteer-core";
 
 const DIST = new URL("../dist/", import.meta.url).href;
 
+export const REFUSED_ADDRESS = "data:,refused";
+
 export class Tab {
   page!: Page;
   private surprises: string[] = [];
@@ -11,7 +13,10 @@ export class Tab {
   async attach(page: Page): Promise<void> {
     this.page = page;
     page.setDefaultTimeout(90_000);
-    page.on("pageerror", (error) => this.surprises.push(String(error)));
+    page.on("pageerror", (error) => {
+      // Firefox reports the refusal that one test asks for, and may do so during the next.
+      if (!String(error).includes(REFUSED_ADDRESS)) this.surprises.push(String(error));
+    });
     page.on("request", (request) => {
       const url = request.url();
       if (![DIST, "blob:", "data:"].some((own) => url.startsWith(own))) this.surprises.push(`request for ${url}`);

@@ -26,7 +26,7 @@ pub struct Section {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum Category {
     /// Gets a guarded key, and is neither a reader nor trusted.
     Outsider,
     /// Gets a key that is not guarded.
@@ -38,7 +38,7 @@ pub enum Standing {
 }
 
 pub struct Group {
-    pub standing: Standing,
+    pub category: Category,
     pub rows: Vec<Row>,
     /// How many more subjects it has.
     pub more: usize,
@@ -52,7 +52,7 @@ pub struct Row {
 }
 
 impl Answer {
-    pub fn new(reach: &Reach, keys: &[Key], shows_all: bool) -> Self {
+    pub fn new(reach: &Reach, keys: &[Key], lacks: Vec<String>, shows_all: bool) -> Self {
         let limit = |usual| if shows_all { usize::MAX } else { usual };
         let section = |key: &Key, access| Section {
             title: format!("{}/{}", key.namespace, key.name),
@@ -85,7 +85,7 @@ impl Answer {
                     .extend(keys.iter().take(limit(usual)).map(|key| section(key, reach.own_access(key))));
             }
         }
-        Self { sections, left_out, is_known: reach.is_known(), lacks: reach.lacks() }
+        Self { sections, left_out, is_known: reach.is_known(), lacks }
     }
 }
 
@@ -100,18 +100,18 @@ fn groups(access: Vec<Access>, is_guarded: bool, limit: usize) -> Vec<Group> {
     }
     // People come before controllers, which there are many of and which seldom surprise.
     rows.sort_by_key(|row| (row.first.subject.as_account().is_some(), row.first.way));
-    let standing = |access: &Access| match access {
-        Access { way: Way::Issuer, .. } => Standing::Requester,
-        Access { is_trusted: true, .. } => Standing::Trusted,
-        _ if !is_guarded => Standing::Holder,
-        Access { is_reader: true, .. } => Standing::Reader,
-        _ => Standing::Outsider,
+    let category = |access: &Access| match access {
+        Access { way: Way::Issuer, .. } => Category::Requester,
+        Access { is_trusted: true, .. } => Category::Trusted,
+        _ if !is_guarded => Category::Holder,
+        Access { is_reader: true, .. } => Category::Reader,
+        _ => Category::Outsider,
     };
     let order =
-        [Standing::Outsider, Standing::Holder, Standing::Reader, Standing::Trusted, Standing::Requester];
-    let mut groups = Vec::from(order.map(|standing| Group { standing, rows: Vec::new(), more: 0 }));
+        [Category::Outsider, Category::Holder, Category::Reader, Category::Trusted, Category::Requester];
+    let mut groups = Vec::from(order.map(|category| Group { category, rows: Vec::new(), more: 0 }));
     for row in rows {
-        match groups.iter_mut().find(|group| group.standing == standing(&row.first)) {
+        match groups.iter_mut().find(|group| group.category == category(&row.first)) {
             Some(group) if group.rows.len() < limit => group.rows.push(row),
             Some(group) => group.more += 1,
             None => {}

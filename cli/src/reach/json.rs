@@ -34,7 +34,7 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Rows<F> {
     }
 }
 
-pub fn write(out: &mut impl Write, reach: &Reach, keys: &[Key]) -> io::Result<()> {
+pub fn write(out: &mut impl Write, reach: &Reach, keys: &[Key], lacks: Vec<String>) -> io::Result<()> {
     let rows = || {
         keys.iter().map(|key| Row {
             namespace: key.namespace,
@@ -45,5 +45,5 @@ pub fn write(out: &mut impl Write, reach: &Reach, keys: &[Key]) -> io::Result<()
         })
     };
     let answer = if reach.is_known() { "known" } else { "unknown" };
-    write_json(out, &Report { keys: Rows(rows), answer, lacks: reach.lacks() })
+    write_json(out, &Report { keys: Rows(rows), answer, lacks })
 }

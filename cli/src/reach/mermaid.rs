@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use pki_contract_offline::mermaid_text as escape;
 
-use super::answer::{Answer, Standing};
+use super::answer::{Answer, Category};
 
 pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
     writeln!(out, "flowchart LR")?;
@@ -17,10 +17,10 @@ pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
             writeln!(out, "  p{key}_{at}[\"{}\"] == \"deputy\" ==> k{key}", escape(pusher))?;
         }
         for (at, group) in section.groups.iter().enumerate() {
-            let arrow = match group.standing {
-                Standing::Outsider => "==>",
-                Standing::Requester => "-.->",
-                Standing::Holder | Standing::Reader | Standing::Trusted => "-->",
+            let arrow = match group.category {
+                Category::Outsider => "==>",
+                Category::Requester => "-.->",
+                Category::Holder | Category::Reader | Category::Trusted => "-->",
             };
             for row in &group.rows {
                 let next = subjects.len();

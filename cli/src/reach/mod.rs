@@ -64,7 +64,7 @@ impl WhoCan {
         let (policy, manifests) = (self.settings.policy()?, self.input.read(console)?);
         let index = Index::new(&policy, &manifests);
         let reach = Reach::new(&index);
-        let mut keys = Vec::new();
+        let (mut keys, mut lacks) = (Vec::new(), reach.lacks());
         if let Some((namespace, name)) = &self.secret {
             let key = reach.key(namespace, name);
             // The answer for a misspelt name would leave out each grant of the right one.
@@ -78,11 +78,12 @@ impl WhoCan {
             keys.push(key);
         } else {
             keys = reach.keys();
+            lacks.extend(reach.lacked_keys());
         }
         match self.output {
-            Format::Text => text::write(console, &Answer::new(&reach, &keys, self.all)),
-            Format::Json => json::write(console, &reach, &keys),
-            Format::Mermaid => mermaid::write(console, &Answer::new(&reach, &keys, self.all)),
+            Format::Text => text::write(console, &Answer::new(&reach, &keys, lacks, self.all)),
+            Format::Json => json::write(console, &reach, &keys, lacks),
+            Format::Mermaid => mermaid::write(console, &Answer::new(&reach, &keys, lacks, self.all)),
         }
     }
 }

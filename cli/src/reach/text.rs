@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use pki_contract_offline::printable;
 
-use super::answer::{Answer, Group, Section, Standing};
+use super::answer::{Answer, Category, Group, Section};
 use crate::output::{BOLD, count};
 
 /// A longer subject pushes its own row out, not all the others.
@@ -23,7 +23,7 @@ pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
         writeln!(out, "And {}. Pick one with --secret, or pass --all.", count(number, noun))?;
     }
     let mut groups = answer.sections.iter().flat_map(|section| &section.groups);
-    if groups.any(|group| group.standing == Standing::Outsider) {
+    if groups.any(|group| group.category == Category::Outsider) {
         writeln!(
             out,
             "To close a way, narrow the first binding in its chain. If it is meant, add the subject to `readers` or `trusted`."
@@ -49,12 +49,12 @@ fn write_section(out: &mut impl Write, section: &Section, is_known: bool) -> io:
 }
 
 fn write_group(out: &mut impl Write, group: &Group) -> io::Result<()> {
-    let heading = match group.standing {
-        Standing::Outsider => "Can get the key, and are neither readers nor trusted",
-        Standing::Holder => "Can get the key",
-        Standing::Reader => "Readers",
-        Standing::Trusted => "Trusted",
-        Standing::Requester => "Can get a signature, not the key",
+    let heading = match group.category {
+        Category::Outsider => "Can get the key, and are neither readers nor trusted",
+        Category::Holder => "Can get the key",
+        Category::Reader => "Readers",
+        Category::Trusted => "Trusted",
+        Category::Requester => "Can get a signature, not the key",
     };
     writeln!(out, "  {heading}:")?;
     let cells: Vec<_> =

@@ -96,6 +96,8 @@ fn each_permission_opens_its_way_and_its_near_miss_opens_none() {
         ("ops", "create serviceaccounts/token other", ""),
         ("", "impersonate groups system:masters", "become"),
         ("", "impersonate groups interns", ""),
+        ("kube-system", "create pods", "become"),
+        ("kube-system", "get configmaps", ""),
         ("pki", "bind clusterroles.RBAC edit; create rolebindings.RBAC", "grant"),
         ("pki", "bind clusterroles.RBAC view; create rolebindings.RBAC", ""),
         ("pki", "escalate,update roles.RBAC", "grant"),
@@ -197,4 +199,14 @@ fn a_binding_gets_one_finding_whether_or_not_the_module_would_judge_it() {
     assert_eq!(under("{"), ["key-reach reads", "key-reach edit"]);
     assert_eq!(under("{lookups: false, "), ["key-reach reads", "key-reach edit"]);
     assert_eq!(under("{lookups: true, "), ["key-reach reads", "key-reach edit", "lookup-failed unknown"]);
+}
+
+#[test]
+fn a_presets_key_is_taken_to_exist_unless_the_input_shows_the_keys_of_its_namespace() {
+    let reads = grant("reads", "cert-manager", "ServiceAccount/cert-manager/backup", "get secrets");
+    let settings =
+        "{presets: [cert-manager], custody: [{name: root, namespaces: [cert-manager], names: [ca]}]}";
+    let root = tls("ca", &CA).within("cert-manager");
+    assert_eq!(check(&[&reads[0], &reads[1]], settings), ["key-reach reads"]);
+    assert_eq!(check(&[&reads[0], &reads[1], &root], settings), NONE);
 }

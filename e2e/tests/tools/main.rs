@@ -3,6 +3,7 @@
 mod authorizer;
 mod chart;
 mod cluster;
+mod growth;
 mod guard;
 mod kwctl;
 mod live;

@@ -42,7 +42,12 @@ impl<'r, 'a> Search<'r, 'a> {
 
     /// Also finds all who can act as a subject that has every key in any cluster, whatever the input shows.
     pub fn with_control_plane(mut self) -> Self {
-        for subject in [Subject::group("system:masters"), Subject::user("system:kube-controller-manager")] {
+        let collector = Subject::account("kube-system", "generic-garbage-collector");
+        // Whoever runs Pods in every namespace has the key by `workload`, and needs no account.
+        self.is_new(Batch::Unlimited(Power::RunPods, CLUSTER.into()), &collector);
+        for subject in
+            [Subject::group("system:masters"), Subject::user("system:kube-controller-manager"), collector]
+        {
             self.visit(&Next { subject: subject.clone(), opening: None }, &subject);
         }
         self.follow();

@@ -64,7 +64,15 @@ pub fn guarded<'k>(index: &'k Index, bindings: &'k Bindings) -> Vec<Key<'k>> {
             by_namespace.entry(&secret.namespace).or_default().push(&secret.name);
         }
         for item in index.contract.all("", |terms| &terms.custody) {
-            absent.extend(absent_secrets(item, &by_namespace, bindings));
+            // A preset names what an add-on may have. A namespace that shows its keys shows whether it does.
+            let is_own = index.contract.settings.custody.contains(item);
+            let is_unseen =
+                |(namespace, _): &(&str, &str)| by_namespace.get(namespace).is_none_or(Vec::is_empty);
+            absent.extend(
+                absent_secrets(item, &by_namespace, bindings)
+                    .into_iter()
+                    .filter(|place| is_own || is_unseen(place)),
+            );
         }
     }
     let absent = absent.into_iter().filter(|(namespace, name)| index.secret(namespace, name).is_none());

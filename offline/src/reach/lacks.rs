@@ -32,12 +32,7 @@ impl Reach<'_, '_> {
             );
         }
         let roles = self.bindings.iter().map(|(_, binding)| self.bindings.roles.get(binding.role));
-        let absent = key::guarded(self.index, &self.bindings).into_iter().filter(|key| key.is_absent);
-        let lists: [(&str, BTreeSet<String>); 5] = [
-            (
-                "Guarded, but not in the input",
-                absent.map(|key| format!("{}/{}", key.namespace, key.name)).collect(),
-            ),
+        let lists: [(&str, BTreeSet<String>); 4] = [
             (
                 "Bound, but not in the input",
                 self.bindings.dangling.iter().map(|each| each.role.clone()).collect(),
@@ -53,5 +48,13 @@ impl Reach<'_, '_> {
             lacks.push(format!("{what}: {}.", first_of(names, names.len(), NAMED)));
         }
         lacks
+    }
+
+    /// One sentence, if there are guarded Secrets that the input lacks.
+    pub fn lacked_keys(&self) -> Option<String> {
+        let absent = key::guarded(self.index, &self.bindings).into_iter().filter(|key| key.is_absent);
+        let names: Vec<_> = absent.map(|key| format!("{}/{}", key.namespace, key.name)).collect();
+        (!names.is_empty())
+            .then(|| format!("Guarded, but not in the input: {}.", first_of(&names, names.len(), NAMED)))
     }
 }

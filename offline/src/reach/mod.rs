@@ -73,7 +73,7 @@ impl<'i, 'a> Reach<'i, 'a> {
     }
 
     /// The guarded Secrets, and then the others that hold a CA's key. Those that the input lacks are left
-    /// to `lacks`, unless it has none of the others.
+    /// to `lacked_keys`, unless it has none of the others.
     pub fn keys(&self) -> Vec<Key<'_>> {
         let mut keys = key::guarded(self.index, &self.bindings);
         if keys.iter().any(|key| !key.is_absent) {

@@ -9,7 +9,11 @@ type Lines = Box["lines"];
 
 export const holdingsOf = ({ members }: Group): Holding[] => members.flatMap(({ holding }) => holding ?? []);
 
-const isReachable = ({ reachable_by }: Holding): boolean => (reachable_by ?? 0) > 0;
+/** A private key that lies where others read it as a matter of course. */
+const isInTheOpen = ({ exposure, has_key }: Holding): boolean =>
+  exposure === "inline" || (exposure === "yes" && has_key);
+
+const isReachable = (holding: Holding): boolean => (holding.reachable_by ?? 0) > 0 || isInTheOpen(holding);
 
 /** An expired certificate comes first, then one that soon will be, then a key that outsiders can get. */
 export function urgency(holding: Holding, now: number): number {
@@ -35,6 +39,8 @@ function holdingLines(holding: Holding, now: number): Lines {
   if (not_after !== null) lines.push({ text: expiryWords(not_after, now), tone: expiryTone(not_after, now) });
   if (place.kind === "Certificate") lines.push({ text: "asked of cert-manager" });
   if (holding.same_as !== null) lines.push({ text: "a copy of another key", tone: "warn" });
+  if (isInTheOpen(holding))
+    lines.push({ text: place.kind === "Secret" ? "the key is exposed" : "a key outside a Secret", tone: "bad" });
   if (reachable_by) lines.push({ text: `${count(reachable_by, "outsider")} can get the key`, tone: "bad" });
   return lines;
 }

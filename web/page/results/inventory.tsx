@@ -28,7 +28,7 @@ export function InventoryTable({ id, rows, now, onChoose }: Props): JSX.Element 
       ),
     },
     { title: "Role", text: ({ role }) => role },
-{ title: "Exposed", text: ({ exposure }) => exposure },
+    { title: "Exposed", text: ({ exposure }) => exposure },
     { title: "Owner", text: ({ owner }) => owner },
     { title: "Signer", text: ({ signer }) => signer },
     {

@@ -31,9 +31,12 @@ export function largeInputTests(tab: Tab): void {
   });
 
   test("one denial stands above 600 warnings", async () => {
-    const annotations = { note: "-----BEGIN PRIVATE KEY-----" };
-    const warned = Array.from({ length: 600 }, (_, at) => secret({ name: `a-${at}`, annotations }));
-    await tab.fill("#settings", "rules: {inline-key: warn}");
+    const half = { "tls.crt": "", "tls.key": "not a key" };
+    const warned = Array.from({ length: 600 }, (_, at) => ({
+      ...secret({ name: `a-${at}` }, half),
+      type: "kubernetes.io/tls",
+    }));
+    await tab.fill("#settings", "rules: {invalid-pem: warn, unusable-certificate: 'off'}");
     await tab.open(file("many.json", list([...warned, leak("z")])));
     assert.equal(await tab.summary(), "601 objects checked: 1 denial, 600 warnings");
     assert.match((await tab.texts("#findings tbody tr"))[0] ?? "", /^deny exposed-key default\/z /);

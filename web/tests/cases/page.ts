@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stringify } from "yaml";
 import { file, leak } from "../inputs";
-import type { Tab } from "../tab";
+import { REFUSED_ADDRESS, type Tab } from "../tab";
 
 export function pageTests(tab: Tab): void {
   test("it says that the first text is an example, and what labels are", async () => {
@@ -33,6 +33,9 @@ export function pageTests(tab: Tab): void {
     assert.match(await tab.text("#findings"), /<img src=x><b>bold\\u\{202e\}\.yaml/);
     assert.deepEqual(await tab.texts("main img, main b"), []);
     // Even an address that needs no network is refused.
-    assert.equal(await tab.page.evaluate("fetch('data:,x').then(() => 'fetched', () => 'refused')"), "refused");
+    assert.equal(
+      await tab.page.evaluate(`fetch('${REFUSED_ADDRESS}').then(() => 'fetched', () => 'refused')`),
+      "refused",
+    );
   });
 }

@@ -7,11 +7,15 @@ export function pictureTests(tab: Tab): void {
     const boxes = await tab.text("#signers .box");
     assert.match(boxes, /^corp-ca CA · cert-manager .*signed by corp-root$/m);
     assert.match(boxes, /^\d+ leaves .*signed by corp-ca$/m);
+    assert.match(await tab.text("#signers .box.is-bad"), /^nginx .* a key outside a Secret$/m);
     assert.match(await tab.text("#signers .box .warn"), /expires in \d+ days/);
 
     await tab.press("#signers .box", "linkerd-identity-issuer");
     assert.equal(await tab.text("#chosen h3"), "Who can reach linkerd/linkerd-identity-issuer");
-    assert.match(await tab.text("#paths .box"), /outsider\n.*RoleBinding\/linkerd\//);
+    assert.match(
+      await tab.text("#paths .box"),
+      /^helpdesk Group · can get the key$.*^enters a Pod .* Deployment\/linkerd\/linkerd-identity$/ms,
+    );
   });
 
   test("the picture, its paths and the presets work by keyboard", async () => {
@@ -30,7 +34,7 @@ export function pictureTests(tab: Tab): void {
 
     await tab.page.focus("#settings");
     await tab.tabTo('[value="cozystack"]');
-    await keyboard.press("Space");
+    await keyboard.press(" ");
     assert.equal(await tab.value("#settings"), "presets: []\n");
   });
 }

@@ -1,0 +1,85 @@
+//! Ten times the input may cost the command line at most 15 times the instructions. Valgrind counts them.
+
+use std::fs;
+
+use pki_contract_e2e::cli_path;
+use pki_contract_e2e::objects::{
+    Edit, certificate, cluster_role, cluster_role_binding, object, role_binding, role_with, secret, yaml,
+};
+use pki_contract_e2e::pki::LEAF;
+use pki_contract_e2e::process::{program, run};
+use serde_json::{Value, json};
+
+const FEW: usize = 40;
+
+/// Also returns the number of findings of the rule.
+fn instructions(settings: &str, objects: &[Value], rule: &str) -> (u64, usize) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("settings"), settings).unwrap();
+    let mut valgrind =
+        program(folder.path(), "valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=counts");
+    // An idle thread spins, and that would count.
+    valgrind
+        .env("RAYON_NUM_THREADS", "1")
+        .arg(cli_path())
+        .args(["check", "-s", "settings", "-o", "json", "-"]);
+    let output: Value = serde_json::from_str(&run(&mut valgrind, json!(objects).to_string()).out).unwrap();
+    let counts = fs::read_to_string(folder.path().join("counts")).unwrap();
+    let findings = output["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule);
+    (counts.rsplit_once("summary: ").unwrap().1.trim().parse().unwrap(), findings.count())
+}
+
+/// `part` makes the objects of one number, of which at least one must break the rule.
+fn assert_linear(settings: &str, rule: &str, part: impl Fn(usize) -> Vec<Value>) {
+    let [start_up, few, many] = [2, 2 + FEW, 2 + FEW * 10].map(|size| {
+        let (count, findings) = instructions(settings, &(0..size).flat_map(&part).collect::<Vec<_>>(), rule);
+        assert!(findings >= size, "{findings} of {rule} for {size}");
+        count
+    });
+    let growth = (many - start_up) as f64 / (few - start_up) as f64;
+    println!("{rule}: ten times the input costs {growth:.1} times");
+    assert!(growth <= 15.0);
+}
+
+#[test]
+#[ignore = "needs valgrind: make test-growth"]
+fn grants_are_joined_to_secrets() {
+    assert_linear("", "granted-key", |n| {
+        let name = format!("app{n}-a-tls");
+        let rules =
+            format!("[{{apiGroups: [''], resources: [secrets], verbs: [get], resourceNames: [{name}]}}]");
+        let spec = "{application: {kind: App#}, release: {prefix: app#-}, secrets: {include: [{resourceNames: ['app#-{{ .name }}-tls']}]}}";
+        let definition = object("cozystack.io/v1alpha1", "ApplicationDefinition", &format!("app{n}"));
+        vec![
+            secret(&name, &[("key", &LEAF.key.lines().next().unwrap())]),
+            role_with(&format!("app{n}-dashboard-resources"), &rules),
+            definition.with("/spec", yaml(&spec.replace('#', &n.to_string()))),
+        ]
+    });
+}
+
+#[test]
+#[ignore = "needs valgrind: make test-growth"]
+fn chains_of_subjects_and_of_roles_are_followed() {
+    let settings = "{presets: [], custody: [{name: ca, namespaces: [n0], names: [ca], readers: []}]}";
+    assert_linear(settings, "key-reach", |n| {
+        let (account, next) = (format!("ServiceAccount/n{}/a", n + 1), format!("r{}", n + 1));
+        let gathering =
+            cluster_role(&format!("r{n}"), "[{apiGroups: [''], resources: [secrets], verbs: [get]}]")
+                .label("role", &format!("r{n}"))
+                .with("/aggregationRule/clusterRoleSelectors", json!([{"matchLabels": {"role": next}}]));
+        vec![
+            role_binding("edit", "ClusterRole/edit", &[&account]).within(&format!("n{n}")),
+            gathering,
+            cluster_role_binding(&format!("r{n}"), &format!("ClusterRole/r{n}"), &[&format!("User/u{n}")]),
+        ]
+    });
+}
+
+#[test]
+#[ignore = "needs valgrind: make test-growth"]
+fn certificates_are_joined_to_their_rivals() {
+    assert_linear("presets: []", "name-claimed", |n| {
+        vec![certificate("web", "ClusterIssuer/corp", "dnsNames: [www.example.org]").within(&format!("n{n}"))]
+    });
+}
