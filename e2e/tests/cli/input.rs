@@ -242,12 +242,16 @@ fn what_sops_encrypted_is_not_judged_and_the_rest_is() {
 
 #[test]
 fn aliases_are_bounded_for_the_whole_input() {
-    let alias =
-        |number| format!("- {{apiVersion: v1, kind: Service, metadata: {{name: s{number}}}, spec: *b}}\n");
+    // The items are no objects, so that the test spends no time on searching them.
     let shared = format!(
-        "kind: List\nb: &b {}\nitems:\n{}",
+        "kind: List
+b: &b {}
+items:
+{}",
         "x".repeat(200_000),
-        (0..100).map(alias).collect::<String>()
+        "- {a: *b}
+"
+        .repeat(100)
     );
     // Each copies 20 MB, so three fit in the reserve.
     let files = ["a.yaml", "b.yaml", "c.yaml", "d.yaml"].map(|name| (name, shared.as_bytes()));

@@ -166,7 +166,8 @@ fn stale_exceptions_are_named() {
 
 #[test]
 fn text_is_worst_first_and_fits_a_few_screens() {
-    let mut objects: Vec<_> = (0..500).map(|team| tls(&format!("web-{team}"), &LEAF)).collect();
+    let mut objects: Vec<_> =
+        (0..500).map(|team| tls(&format!("web-{team}"), &LEAF).within("tenant-a")).collect();
     objects.push(yaml(&leak()));
     let input = json!(objects).to_string();
     let short = cli("check --at 2999-01-01 -", &[], &input).out;

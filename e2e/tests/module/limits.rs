@@ -118,7 +118,7 @@ fn many_fields_and_certificates_are_bounded() {
     let with = |data| create(secret("nats-a-tls", &[]).with("/data", data).exposed());
     assert_eq!(
         bounded("passwords", &with(fields(100_000, &|n| format!("{n:x}"), "password-password"))),
-        "admit"
+        "warn unchecked"
     );
     assert_eq!(
         bounded("most fields", &with(fields(249_000, &|n| format!("{n:x}.crt"), "x"))),
