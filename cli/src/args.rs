@@ -22,11 +22,18 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn policy(&self) -> io::Result<Policy> {
+    pub fn policy(&self, console: &Console) -> io::Result<Policy> {
         let Some(path) = &self.settings else { return Policy::new(b"").map_err(io::Error::other) };
-        let policy =
-            files::read_file(path).map_err(|error| error.to_string()).and_then(|bytes| Policy::new(&bytes));
-        policy.map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+        let at_path = |error: String| io::Error::other(format!("{}: {error}", path.display()));
+        let bytes = files::read_file(path).map_err(|error| at_path(error.to_string()))?;
+        // As `init > FILE` leaves it when the cluster cannot be reached.
+        if bytes.is_empty() {
+            console.note(format_args!(
+                "{} is empty, which means the Cozystack contract; did the command that wrote it fail?",
+                path.display()
+            ));
+        }
+        Policy::new(&bytes).map_err(at_path)
     }
 }
 

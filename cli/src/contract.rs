@@ -19,7 +19,7 @@ pub struct Contract {
 
 impl Contract {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let policy = self.settings.policy()?;
+        let policy = self.settings.policy(console)?;
         table(console, &policy.contract())?;
         for CustodyRow { source, name, terms } in policy.custody() {
             writeln!(console, "{BOLD}{}{BOLD:#} ({source}): a key under guard", printable(&name))?;

@@ -21,7 +21,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let explanations = self.settings.policy()?.explain(&self.input.read(console)?);
+        let explanations = self.settings.policy(console)?.explain(&self.input.read(console)?);
         if explanations.is_empty() {
             return writeln!(console, "Nothing to explain: no Secret or Certificate.");
         }

@@ -95,7 +95,7 @@ impl Outcome {
 
 impl Check {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let policy = self.settings.policy()?;
+        let policy = self.settings.policy(console)?;
         let outcome = self.judge(&policy, console)?;
         let fails = |finding: &Finding| finding.is_denial() || self.fail_on == FailOn::Warn;
         if outcome.report.findings.iter().any(fails) {

@@ -61,7 +61,7 @@ fn secret_name(text: &str) -> Result<(String, String), &'static str> {
 
 impl WhoCan {
     fn run(self, console: &mut Console) -> io::Result<()> {
-        let (policy, manifests) = (self.settings.policy()?, self.input.read(console)?);
+        let (policy, manifests) = (self.settings.policy(console)?, self.input.read(console)?);
         let index = Index::new(&policy, &manifests);
         let reach = Reach::new(&index);
         let (mut keys, mut lacks) = (Vec::new(), reach.lacks());

@@ -52,7 +52,7 @@ fn namespace_and_name(text: &str) -> Result<(String, String), &'static str> {
 
 impl Impact {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let (policy, manifests) = (self.settings.policy()?, self.input.read(console)?);
+        let (policy, manifests) = (self.settings.policy(console)?, self.input.read(console)?);
         let index = Index::new(&policy, &manifests);
         super::report_gaps(console, &index);
         let (namespace, name) = &self.authority;

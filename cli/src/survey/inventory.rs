@@ -62,7 +62,7 @@ fn seconds(text: &str) -> Result<i64, &'static str> {
 
 impl Inventory {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let (policy, manifests) = (self.settings.policy()?, self.input.read(console)?);
+        let (policy, manifests) = (self.settings.policy(console)?, self.input.read(console)?);
         let index = Index::new(&policy, &manifests);
         super::report_gaps(console, &index);
         let now = self.clock.time();

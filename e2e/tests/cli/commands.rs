@@ -105,3 +105,10 @@ fn contract_and_explain_give_the_reasons() {
         assert!(explained.contains(line), "{line}: {explained}");
     }
 }
+
+#[test]
+fn an_empty_settings_file_is_pointed_out() {
+    let note = |settings: &[u8]| cli("contract -s s.yaml", &[("s.yaml", settings)], "").err;
+    assert!(note(b"").starts_with("note: s.yaml is empty, which means the Cozystack contract"));
+    assert_eq!(note(b"{}"), "");
+}
