@@ -10,7 +10,7 @@ use pki_contract_e2e::pki::LEAF;
 use pki_contract_e2e::process::{program, run};
 use serde_json::{Value, json};
 
-const FEW: usize = 40;
+const FEW: usize = 20;
 
 /// Also returns the number of findings of the rule.
 fn instructions(settings: &str, objects: &[Value], rule: &str) -> (u64, usize) {
