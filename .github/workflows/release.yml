@@ -23,7 +23,7 @@ jobs:
           persist-credentials: false
       - uses: azure/setup-helm@v4
       - run: scripts/check-version.sh "$GITHUB_REF_NAME"
-      - run: make test test-chart test-install
+      - run: EVERY_SHAPE=1 make test test-chart test-install
       - name: Package
         run: |
           helm package deploy/chart --destination dist

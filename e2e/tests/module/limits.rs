@@ -81,7 +81,9 @@ fn no_value_that_fits_a_secret_runs_out_of_budget() {
 #[test]
 fn the_largest_values_are_bounded_and_never_pass_unread() {
     let stamped = "stamps: [{match: {names: ['*']}, labels: {a: b}}]";
-    for unit in AWKWARD {
+    // Each takes a billion instructions. The test above has every shape, at a sixth of the size.
+    let step = if std::env::var_os("EVERY_SHAPE").is_some() { 1 } else { 5 };
+    for unit in AWKWARD.into_iter().step_by(step) {
         let value = [repeated(unit, LARGEST), b"\n,".into(), LEAF.key.clone().into()].concat();
         let object = tls("nats-a-tls", &LEAF).field("tls.key", value).exposed();
         let outcome = bounded(&unit.escape_ascii().to_string(), &create(object).under(stamped));

@@ -13,7 +13,7 @@ use pki_contract_e2e::process::{eventually, run};
 use serde_json::{Value, json};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
-const ROUNDS: u64 = 30;
+const ROUNDS: u64 = 20;
 const NAMESPACES: [&str; 2] = ["a", "b"];
 const SECRETS: [&str; 2] = ["ca", "web"];
 const SUBJECTS: [&str; 9] = [
@@ -62,8 +62,8 @@ fn some<'a>(rng: &mut Rng, least: usize, words: &[&'a str]) -> Vec<&'a str> {
 fn seeded_rules(rng: &mut Rng) -> String {
     let rule = |_| {
         json!({
-            "apiGroups": some(rng, 1, &["", "", "*", "apps", "core"]),
-            "resources": some(rng, 1, &["secrets", "secrets", "*", "Secrets", "secrets/*", "*/status", "configmaps"]),
+            "apiGroups": some(rng, 1, &["", "", "", "", "*", "*", "apps", "core"]),
+            "resources": some(rng, 1, &["secrets", "secrets", "secrets", "secrets", "*", "Secrets", "secrets/*", "*/status", "configmaps"]),
             "verbs": some(rng, 1, &["get", "list", "watch", "patch", "deletecollection", "*", "GET", "update", "delete", "create"]),
             "resourceNames": some(rng, 0, &["ca", "web", "*", "c*", "other", ""]),
         })

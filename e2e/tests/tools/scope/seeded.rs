@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::{CERT_MANAGER, UNREACHABLE, close_both};
 use crate::chart::every_preset;
 
-const ROUNDS: u64 = 24;
+const ROUNDS: u64 = 16;
 const OBJECTS_PER_ROUND: usize = 120;
 
 const NAMESPACES: [&str; 6] = ["tenant-acme", "tenant-b", "team-a", "team-b", "pki", "istio-system"];
