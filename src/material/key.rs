@@ -10,7 +10,7 @@ use pkcs8::{ObjectIdentifier, PrivateKeyInfoRef};
 use sec1::EcPrivateKey;
 
 use super::budget::cost;
-use super::der::{self, Der, INTEGER, OCTET_STRING, SEQUENCE};
+use super::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
 use super::public_key::{EC, ED25519, RSA};
 use super::rsa_key::RsaNumbers;
 use super::{Budget, Certificate, Curve, KeyId, Pin, PublicKey, Sensitive, Work};
@@ -50,6 +50,30 @@ impl PrivateKey {
             OCTET_STRING => Self::sec1(der, None),
             _ => Self::pkcs8(fields.take_whole(SEQUENCE)?, fields.take_whole(OCTET_STRING)?),
         }
+    }
+
+    /// A key that spells out its curve, which Go and RustCrypto refuse but OpenSSL uses. It is taken to be on
+    /// the NIST curve of its size: on any other it gets a pin that is nobody's.
+    pub(super) fn with_explicit_curve(bytes: &[u8]) -> Option<Self> {
+        let after_version = |der| {
+            let mut fields = Der(der).enter(SEQUENCE)?;
+            fields.take(INTEGER).map(|_| fields)
+        };
+        let mut fields = after_version(bytes)?;
+        let (parameters, scalar) = match fields.enter(SEQUENCE) {
+            Some(mut algorithm) => {
+                algorithm.take(OID).filter(|oid| *oid == EC.as_bytes())?;
+                (algorithm, after_version(fields.take(OCTET_STRING)?)?.take(OCTET_STRING)?)
+            }
+            None => {
+                let scalar = fields.take(OCTET_STRING)?;
+                (fields.enter(der::explicit(0))?, scalar)
+            }
+        };
+        let curve = [Curve::P256, Curve::P384, Curve::P521]
+            .into_iter()
+            .find(|curve| curve.bytes() == scalar.len())?;
+        Self::ec(curve, scalar, None).filter(|_| parameters.peek() == Some(SEQUENCE))
     }
 
     /// An upper estimate of the instructions that `parse` takes.
@@ -166,6 +190,11 @@ impl PrivateKey {
     /// `None` for P-224, and when the budget has run out.
     pub fn pin(&self, budget: &Budget) -> Option<Pin> {
         self.derive(budget)?.pin()
+    }
+
+    /// The pin of the public key that the file states, which takes no arithmetic.
+    pub fn stated_pin(&self) -> Option<Pin> {
+        self.claimed.as_ref()?.pin()
     }
 
     /// Go ignores the public point in a key file and derives it, so this does too while the budget

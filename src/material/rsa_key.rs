@@ -58,8 +58,11 @@ impl RsaNumbers {
             .fold(BoxedUint::one(), |product, prime| product.concatenating_mul(&number(prime.reveal())))
     }
 
-    /// With the modulus that the primes give.
+    /// With the modulus that the primes give. A JWK may leave them out.
     pub fn public_key(&self) -> PublicKey {
+        if self.primes.is_empty() {
+            return PublicKey::rsa(&self.n, &self.e);
+        }
         PublicKey::rsa(&self.product_of_primes().to_be_bytes(), &self.e)
     }
 

@@ -158,6 +158,7 @@ fn internal_names_are_known_under_any_domain() {
         "a cluster domain under .internal": from(corp, "db.bank.svc.k8s.internal") => "deny certificate-limit";
         "a cluster domain of one label": from(corp, "db.bank.svc.prod") => "deny certificate-limit";
         "a tenant's service under a public domain": from(corp, "db.tenant-bank.svc.k8s.example.org") => "deny certificate-limit";
+        "the API server under a public domain": from(corp, "kubernetes.default.svc.k8s.example.org") => "deny certificate-limit";
         "a public name that only looks like one": from(corp, "a.b.svc.example.org") => "admit";
         "edge, .lan": from(PUBLIC, "nas.lan") => "deny wrong-tier";
         "edge, .home.arpa": from(PUBLIC, "nas.home.arpa") => "deny wrong-tier";
@@ -182,5 +183,22 @@ fn a_certificate_must_be_able_to_settle() {
         "the required fields": asking(store, both) => "admit";
         "a store that is not created": asking(store, &both.replace("true", "false")) => "warn renewal-loop";
         "exposed by a store's field": create(certificate("a", "Issuer/a", both)).under("exposed: [{dataKeys: [keystore.jks]}]") => "deny exposed-key";
+    }
+}
+
+#[test]
+fn a_name_is_not_hidden_by_its_spelling_or_its_domain() {
+    let asked = |allow: &str, spec: &str| {
+        create(certificate("web", "Issuer/local", spec))
+            .under(&format!("{{presets: [], certificates: [{{allow: {allow}}}]}}"))
+    };
+    let (not_admin, own) =
+        ("{commonName: ['*', '!admin.example.org']}", "{serviceNamespaces: ['{namespace}']}");
+    table! {
+        "in capitals": asked(not_admin, "commonName: ADMIN.example.org") => "deny certificate-limit";
+        "with a final dot": asked(not_admin, "commonName: admin.example.org.") => "deny certificate-limit";
+        "another common name": asked(not_admin, "commonName: Shop Admin") => "admit";
+        "a limit for all namespaces": asked(own, "dnsNames: [db.bank.svc.k8s.example.org]") => "deny certificate-limit";
+        "a public name with no Service in it": asked(own, "dnsNames: [www.svc.example.org]") => "admit";
     }
 }

@@ -49,6 +49,27 @@ fn cert_manager_can_renew_a_guarded_ca_with_the_same_key() {
 
 #[test]
 fn keys_past_the_budget_are_not_cleared() {
-    let others: String = (1..80).map(|seed| Spec { seed, ..Spec::leaf("db") }.self_signed().key).collect();
-    assert_eq!(guarded(secret("mine", &[("v", &(others + &CA.key))])).outcome(), "warn unchecked");
+    let others: String = (1..20).map(|seed| Spec { seed, ..Spec::leaf("db") }.self_signed().key).collect();
+    let after_others = |key: &str| guarded(secret("mine", &[("v", &format!("{others}{key}"))]));
+    assert_eq!(after_others(&OTHER_CA.key).outcome(), "warn unchecked");
+    assert_eq!(after_others(&CA.key).outcome(), "warn key-away unchecked");
+}
+
+#[test]
+fn rare_forms_are_identified_or_not_cleared() {
+    let holding = |value: &dyn AsRef<[u8]>| guarded(secret("mine", &[("v", value)]));
+    // SEC1 starts with its version and the scalar. An empty SEQUENCE stands for the curve's numbers.
+    let explicit = [&[0x30, 41], &CA.traditional_der[2..39], &[0xa0, 2, 0x30, 0]].concat();
+    let (modulus, url_safe) =
+        (&RSA_CA.public_der[33..289], |text: String| text.replace('+', "-").replace('/', "_"));
+    let without_primes =
+        json!({"kty": "RSA", "n": url_safe(b64(modulus)), "e": "AQAB", "d": url_safe(b64(random(1, 255)))});
+    table! {
+        "an explicit curve": holding(&explicit) => "warn key-away";
+        "a JWK without primes": holding(&without_primes.to_string()) => "warn key-away";
+        "cut short": holding(&&RSA_CA.traditional_der[..900]) => "warn unchecked";
+        "under too many layers": holding(&(0..12).fold(CA.key.clone().into_bytes(), |inner, _| gzip(&inner))) => "warn unchecked";
+        "encrypted": holding(&encrypted_key()) => "admit";
+        "no certificate's": holding(&nats_seed(0)) => "admit";
+    }
 }

@@ -264,6 +264,8 @@ fn an_entrys_terms_hold_whatever_the_fields_are_called() {
         "expired": listed(fields(&before_renewal.crt, &mesh.key), "role: ca") => "warn expired";
         "renewed, with the old certificate kept": listed(fields(&(before_renewal.crt.clone() + &mesh.crt), &mesh.key), "role: ca") => "admit";
         "another key": listed(fields(&mesh.crt, &OTHER_CA.key), "role: ca") => "deny key-mismatch";
+        "another key after a comment": listed(fields(&mesh.crt, &format!("Bag Attributes\n{}", OTHER_CA.key)), "role: ca") => "deny key-mismatch";
+        "another key in the same field": listed(fields(&format!("{}{}", mesh.crt, OTHER_CA.key), &""), "role: ca") => "deny key-mismatch";
         "a certificate cut short": listed(fields(&&mesh.crt[..200], &mesh.key), "role: ca") => "deny invalid-pem";
         "an encrypted key": listed(fields(&mesh.crt, &armour("ENCRYPTED PRIVATE KEY", &encrypted_key())), "role: ca") => "admit";
         "ca.crt beside a client's pair": listed(ca_beside_a_client, "role: ca") => "admit";

@@ -92,7 +92,7 @@ impl Scanner<'_> {
         }
         if let Some(form) = key_form(length, Der(body)) {
             self.spend(whole.map_or(0, |whole| PrivateKey::cost_of_parsing(until(bytes, whole))))?;
-            self.key(form, PrivateKey::parse(bytes))?;
+            self.key(form, PrivateKey::parse(bytes).or_else(|| PrivateKey::with_explicit_curve(bytes)))?;
             // PKCS#8 wraps the key once more, and that is not a second key.
             let mut inner = Der(body);
             if inner.take_ber(INTEGER).and(inner.take_ber(SEQUENCE)).is_some()
@@ -180,7 +180,7 @@ fn openpgp_key(bytes: &[u8]) -> Option<Form> {
         if matches!(openpgp_secret_part(packet), Some([1..=0xff, ..])) {
             form::ENCRYPTED_OPENPGP
         } else {
-            "OpenPGP"
+            form::OPENPGP
         }
     })
 }

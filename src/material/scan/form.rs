@@ -24,3 +24,11 @@ pub const ENCRYPTED: [Form; 7] = [
     ENCRYPTED_PUTTY,
     JAVA_STORE,
 ];
+
+pub const AGE: Form = "age";
+pub const NATS: Form = "a NATS seed";
+pub const OPENPGP: Form = "OpenPGP";
+pub const WIREGUARD: Form = "WireGuard";
+
+/// These systems have keys of their own, which no certificate is made for.
+pub const OUTSIDE_X509: [Form; 4] = [AGE, NATS, OPENPGP, WIREGUARD];

@@ -100,13 +100,11 @@ fn parse(text: &[u8]) -> Option<PrivateKey> {
     };
     let d = decode(&jwk.d)?;
     match (jwk.kty.as_str(), jwk.crv.as_str()) {
-        ("RSA", _) => PrivateKey::rsa(
-            &decode(&jwk.n)?,
-            &decode(&jwk.e)?,
-            &d,
-            &[&decode(&jwk.p)?, &decode(&jwk.q)?],
-            None,
-        ),
+        ("RSA", _) => {
+            let primes = decode(&jwk.p).zip(decode(&jwk.q));
+            let primes = primes.as_ref().map_or(Vec::new(), |(p, q)| vec![p.as_slice(), q]);
+            PrivateKey::rsa(&decode(&jwk.n)?, &decode(&jwk.e)?, &d, &primes, None)
+        }
         ("EC", "P-256") => PrivateKey::ec(Curve::P256, &d, None),
         ("EC", "P-384") => PrivateKey::ec(Curve::P384, &d, None),
         ("EC", "P-521") => PrivateKey::ec(Curve::P521, &d, None),

@@ -42,7 +42,7 @@ pub struct FoundKey {
     /// The number that the caller gave the value.
     pub value: usize,
     pub form: Form,
-    /// Present where the key is whole, unencrypted, of a kind that Go loads, and in DER, OpenSSH's format or a
+    /// Present where the key is whole, unencrypted, RSA, Ed25519 or on a NIST curve, and in DER, OpenSSH's format or a
     /// JWK in JSON. Keys that are not parsed are listed once for each form and value.
     pub parsed: Option<PrivateKey>,
 }
@@ -56,6 +56,13 @@ impl FoundKey {
     /// It is under a password, which may be empty or well known.
     pub fn is_encrypted(&self) -> bool {
         form::ENCRYPTED.contains(&self.form)
+    }
+
+    /// It lies in the clear and may be a certificate's, but which key it is cannot be told.
+    pub fn is_unidentified(&self) -> bool {
+        let is_no_candidate =
+            self.is_encrypted() || self.is_bare_header() || form::OUTSIDE_X509.contains(&self.form);
+        self.parsed.is_none() && !is_no_candidate
     }
 }
 

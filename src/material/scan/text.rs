@@ -91,7 +91,7 @@ impl Scanner<'_> {
             // NetworkManager writes `private-key=`.
             let value = skip(value, b" \t\"'");
             let is_key = encoding::base64(until(value, 44), b"").is_some_and(|key| key.len() == 32);
-            return Ok((is_key && after(skip(rest, b"-"), "key").is_some()).then_some("WireGuard"));
+            return Ok((is_key && after(skip(rest, b"-"), "key").is_some()).then_some(form::WIREGUARD));
         }
         let is_upper = until(rest, rest.len() - tail.len()).ends_with(b"KEY");
         Ok(is_armour(from(before, before.len().saturating_sub(LONGEST_LABEL)), tail, is_upper).then_some(PEM))
@@ -114,7 +114,7 @@ impl Scanner<'_> {
         let valid = |(body, sum): (&[u8], &[u8; 2])| {
             crc::Crc::<u16, crc::NoTable>::new(&crc::CRC_16_XMODEM).checksum(body).to_le_bytes() == *sum
         };
-        Ok(bytes.split_last_chunk().is_some_and(valid).then_some("a NATS seed"))
+        Ok(bytes.split_last_chunk().is_some_and(valid).then_some(form::NATS))
     }
 }
 
@@ -127,7 +127,7 @@ fn age_or_putty(before: &[u8], rest: &[u8]) -> Option<Form> {
     }
     after(from(before, before.len().checked_sub(10)?), "age-secret")?;
     let body = after(rest, "-key-1").or_else(|| after(rest, "-key-pq-1"))?;
-    body.get(..50)?.iter().all(u8::is_ascii_alphanumeric).then_some("age")
+    body.get(..50)?.iter().all(u8::is_ascii_alphanumeric).then_some(form::AGE)
 }
 
 /// Whether the words "private key" are a header, however mangled, rather than prose such as

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::resource::Quoted;
+use crate::resource::{Quoted, QuotedName};
 
 /// A user, a group or a ServiceAccount, spelled as in the settings: `User/NAME`, `Group/NAME` or
 /// `ServiceAccount/NAMESPACE/NAME`.
@@ -59,8 +59,20 @@ impl Subject {
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.as_account() {
-            Some((namespace, name)) => write!(f, "ServiceAccount/{}/{}", Quoted(namespace), Quoted(name)),
+            Some((namespace, name)) => {
+                write!(f, "ServiceAccount/{}/{}", QuotedName(namespace), QuotedName(name))
+            }
             None => Quoted(&self.0).fmt(f),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Subject;
+
+    #[test]
+    fn an_account_that_kubernetes_would_refuse_is_not_quoted() {
+        assert_eq!(Subject::account("a", "hunter2 S3cret!").to_string(), "ServiceAccount/a/(invalid name)");
     }
 }

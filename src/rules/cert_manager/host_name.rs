@@ -30,6 +30,9 @@ const INTERNAL: [&str; 21] = [
     "test",
 ];
 
+/// The Service that every cluster has.
+const API_SERVER: &str = "kubernetes.default";
+
 /// As DNS compares names.
 pub fn canonical(name: &str) -> String {
     name.trim_end_matches('.').to_ascii_lowercase()
@@ -41,7 +44,14 @@ pub fn is_internal(name: &str) -> bool {
     if let Ok(address) = name.parse::<IpAddr>() {
         return match address.to_canonical() {
             IpAddr::V4(v4) => {
-                v4.is_private() || v4.is_loopback() || v4.is_link_local() || v4.is_unspecified()
+                // Carrier-grade NAT and benchmarking, which clusters borrow, then multicast and all above it.
+                let is_reserved =
+                    matches!(v4.octets(), [100, 64..128, ..] | [198, 18 | 19, ..] | [224..=255, ..]);
+                v4.is_private()
+                    || v4.is_loopback()
+                    || v4.is_link_local()
+                    || v4.is_unspecified()
+                    || is_reserved
             }
             IpAddr::V6(v6) => {
                 v6.is_unique_local() || v6.is_loopback() || v6.is_unicast_link_local() || v6.is_unspecified()
@@ -61,7 +71,8 @@ pub fn service_namespace(name: &str, is_namespace: impl Fn(&str) -> bool) -> Opt
     let (service, domain) =
         name.strip_suffix(".svc").map(|service| (service, "")).or_else(|| name.rsplit_once(".svc."))?;
     let namespace = service.rsplit('.').next()?;
-    (is_internal(domain) || is_namespace(namespace)).then(|| namespace.to_owned())
+    let is_plausible = service == API_SERVER || service.contains('.') && is_namespace(namespace);
+    (is_internal(domain) || is_plausible).then(|| namespace.to_owned())
 }
 
 /// What follows the first label of a wildcard name, from its dot on.
@@ -93,12 +104,17 @@ mod tests {
             "a.test",
             "a.k8s",
             "10.0.0.1",
+            "100.64.0.1",
+            "198.19.0.1",
+            "224.0.0.1",
             "::ffff:127.0.0.1",
             "fd00::1",
         ] {
             assert!(is_internal(name), "{name}");
         }
-        for name in ["example.org", "internal.example.org", "a.xn--p1ai", "8.8.8.8", "2001:4860::1"] {
+        for name in
+            ["example.org", "internal.example.org", "a.xn--p1ai", "8.8.8.8", "100.128.0.1", "2001:4860::1"]
+        {
             assert!(!is_internal(name), "{name}");
         }
     }

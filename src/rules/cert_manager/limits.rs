@@ -84,8 +84,12 @@ impl LimitCheck<'_> {
             .filter_map(|glob| Some(canonical(glob.strip_prefix('!')?).replace('*', "**")))
             .collect();
         self.each(&globs, self.order.values(Part::CommonName), |name| {
-            glob::any_fits(&globs, |glob| glob::fits(glob, name))
-                && !exclusions.iter().any(|excluded| host_name::wildcard_covers(&canonical(name), excluded))
+            // A client may take it for a host name, and so mind neither case nor a final dot.
+            let host = canonical(name);
+            let is_hit = |excluded: &String| {
+                glob::fits_dns(excluded, &host) || host_name::wildcard_covers(&host, excluded)
+            };
+            glob::any_fits(&globs, |glob| glob::fits(glob, name)) && !exclusions.iter().any(is_hit)
         });
     }
 
@@ -146,8 +150,7 @@ impl LimitCheck<'_> {
         let Some(namespaces) = &limit.allow.service_namespaces else { return };
         let globs = self.filled(namespaces);
         let allowed = format!("the .svc names of {}", globs.join(", "));
-        let is_in_scope =
-            |namespace: &str| limit.scope.namespaces.is_given() && limit.scope.namespaces.admits(namespace);
+        let is_in_scope = |namespace: &str| limit.scope.namespaces.admits(namespace);
         for name in self.order.host_names() {
             let namespace = host_name::service_namespace(&name.text, is_in_scope);
             if namespace.is_some_and(|namespace| !glob::any_fits(&globs, |glob| glob::fits(glob, &namespace)))

@@ -1,6 +1,7 @@
 //! The rule `key-away`.
 
 use crate::contract::schema::Custody;
+use crate::material::Pin;
 use crate::material::scan::{Contents, scan_one};
 use crate::resource::certificate::NEXT_PRIVATE_KEY;
 use crate::rules::core::unchecked;
@@ -52,26 +53,37 @@ fn check_other(case: &Case, out: &mut Findings) -> Result<(), Fault> {
 
 fn check(case: &Case, found: &Contents, field: impl Fn(usize) -> Option<FieldPath>, out: &mut Findings) {
     let pinned = || case.contract.all("", |terms| &terms.custody).filter(|item| !item.public_keys.is_empty());
-    let mut is_reported_unchecked = false;
+    let guarding = |pin: Pin| {
+        let pin = pin.to_string();
+        let guards = || pinned().filter(|item| item.public_keys.iter().any(|known| **known == pin));
+        // Several items may give one key several homes.
+        guards().next().filter(|_| !guards().any(|item| is_at_home(case, item)))
+    };
+    let mut doubt = found.unopened.first().map(|(at, what)| (*at, *what, "store the content unpacked"));
     for keys in found.keys.chunk_by(|a, b| a.value == b.value) {
         let mut away = None;
-        for (at, key) in keys.iter().filter_map(|key| Some((key.value, key.parsed.as_ref()?))) {
-            let Some(pin) = key.pin(case.resource.budget).map(|pin| pin.to_string()) else {
-                if !std::mem::replace(&mut is_reported_unchecked, true) {
-                    let message = "a key here could not be compared with the guarded ones; keep fewer keys in one object";
-                    unchecked::RULE.report(out, field(at).unwrap_or_default(), message);
-                }
-                continue;
-            };
-            let guards = || pinned().filter(|item| item.public_keys.iter().any(|known| **known == pin));
-            // Several items may give one key several homes.
-            if away.is_none() && !guards().any(|item| is_at_home(case, item)) {
-                away = guards().next().map(|item| (at, item));
+        for key in keys {
+            let pin = key.parsed.as_ref().and_then(|parsed| parsed.pin(case.resource.budget));
+            // Past the budget, what a file states can still give a key away, but cannot clear it.
+            let item = pin.or_else(|| key.parsed.as_ref()?.stated_pin()).and_then(guarding);
+            away = away.or(item.map(|item| (key.value, item)));
+            if key.is_unidentified() {
+                doubt.get_or_insert((key.value, "a key of unknown identity", "store it as PEM"));
+            } else if key.parsed.is_some() && pin.is_none() {
+                doubt.get_or_insert((
+                    key.value,
+                    "more keys than can be identified",
+                    "keep fewer in one object",
+                ));
             }
         }
         if let Some((at, item)) = away {
             RULE.report(out, field(at).unwrap_or_default(), message(item));
         }
+    }
+    if let Some((at, what, fix)) = doubt {
+        let message = format_args!("holds {what}, so a guarded key cannot be ruled out; {fix}");
+        unchecked::RULE.report(out, field(at).unwrap_or_default(), message);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rule `key-mismatch`.
 
 use super::fields::{self, Pair};
+use crate::material::scan::{FoundCertificate, FoundKey};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
@@ -43,28 +44,25 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
 
 /// Without names to go by, a mismatch is certain only if the Secret's one key fits none of its certificates.
 fn check_by_content(case: &Case, data: &Data, pairs: &[Pair], out: &mut Findings) {
-    let mut keys = pairs.iter().filter(|pair| pair.key.is_some());
-    let (Some(Pair { chain: None, key: Some((key_field, Ok(key))) }), None) = (keys.next(), keys.next())
-    else {
-        return;
-    };
-    if !fields::is_ca_or_leaf(case) || pairs.iter().any(Pair::is_invalid) {
+    let is_settled = |pair: &Pair| pair.is_invalid() || pair.chain.is_some() && pair.key.is_some();
+    if !fields::is_ca_or_leaf(case) || pairs.iter().any(is_settled) {
         return;
     }
-    let own = case.certificates_under_terms(data);
+    let contents = data.contents();
+    let [FoundKey { value, parsed: Some(key), .. }] = contents.keys.as_slice() else { return };
+    let (Some(key_field), own) = (data.fields.get(*value), case.certificates_under_terms(data)) else {
+        return;
+    };
     let Some(own) = own.first().filter(|own| !own.field.is_in_slot() || !key_field.is_in_slot()) else {
         return;
     };
-    let contents = data.contents();
-    let fits_none = contents
-        .certificates
-        .iter()
-        .all(|found| key.belongs_to(&found.certificate, data.budget) == Some(false));
-    if fits_none && contents.keys.len() == 1 && contents.unopened.is_empty() {
+    let is_anothers =
+        |found: &FoundCertificate| key.belongs_to(&found.certificate, data.budget) == Some(false);
+    if contents.certificates.iter().all(is_anothers) && contents.unopened.is_empty() {
         let message = format_args!(
             "does not belong to the certificate in {}; write the two from the same issuance",
             own.field
         );
-        RULE.report(out, *key_field, message);
+        RULE.report(out, key_field, message);
     }
 }
