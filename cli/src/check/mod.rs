@@ -123,7 +123,10 @@ impl Check {
         }
         let mut report = Report::new(&manifests, &checked);
         if self.repository {
-            report.add_committed_keys(policy, &manifests, &search, now);
+            let path_of = |file: &str| {
+                files::from_root(Path::new(file)).map_or(file.into(), |path| path.display().to_string())
+            };
+            report.add_committed_keys(policy, &manifests, &search, path_of, now);
         }
         Ok(Outcome {
             objects_checked: checked.len(),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pki_contract_offline::report::{Finding, Identity};
@@ -141,17 +141,11 @@ impl<'a> Uris<'a> {
     fn locations(&mut self, file: &'a str, line: usize) -> Value {
         let is_file = self.are_files && file != "-";
         let uri = self.known.entry(file).or_insert_with(|| {
-            let path = if is_file { from_root(Path::new(file)) } else { None };
+            let path = if is_file { files::from_root(Path::new(file)) } else { None };
             let path = path.map_or(file.into(), |path| path.display().to_string());
             let path = path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
             utf8_percent_encode(&path, ESCAPED_IN_A_PATH).to_string()
         });
         json!([{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}}])
     }
-}
-
-fn from_root(file: &Path) -> Option<PathBuf> {
-    let file = file.canonicalize().ok()?;
-    let root = files::repository_root(&file).or_else(|| Path::new(".").canonicalize().ok())?;
-    Some(file.strip_prefix(root).ok()?.to_owned())
 }

@@ -14,7 +14,6 @@ use pki_contract_offline::{Manifests, Unreadable, printable};
 pub use exclude::Excluded;
 use unrendered::Patches;
 use walk::Entry;
-pub use walk::repository_root;
 
 use crate::output::spinner;
 
@@ -120,4 +119,11 @@ fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
 
 fn too_large() -> io::Error {
     io::Error::other("is over 1 GiB; split it, or leave it out with --exclude")
+}
+
+/// The path from the root of the file's repository, or else from the working folder.
+pub fn from_root(file: &Path) -> Option<PathBuf> {
+    let file = file.canonicalize().ok()?;
+    let root = walk::repository_root(&file).or_else(|| Path::new(".").canonicalize().ok())?;
+    Some(file.strip_prefix(root).ok()?.to_owned())
 }

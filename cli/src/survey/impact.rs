@@ -69,6 +69,7 @@ impl Impact {
 
 fn text(out: &mut impl Write, impact: impact::Impact, room: usize) -> io::Result<()> {
     let mut sections = vec![
+        ("Holds its key: replace it there", impact.key),
         ("Hold a copy of its key: remove or replace them", impact.key_copies),
         ("Signed by it: issue them again", impact.signed),
         ("Signed by a CA below it: they need the new chain", impact.signed_below),

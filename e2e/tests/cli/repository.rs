@@ -115,6 +115,18 @@ fn committed_key_follows_actions_and_exceptions() {
 }
 
 #[test]
+fn a_baseline_knows_a_file_however_its_folder_is_typed() {
+    let key = ("certs/a.key", CA.key.as_bytes());
+    let known = cli("check --repository -o json .", &[key], "").out;
+    let again = cli(
+        "check --repository --fail-on warn --baseline known certs/../certs",
+        &[key, ("known", known.as_bytes())],
+        "",
+    );
+    assert!(again.status == 0 && again.out.contains("The baseline silences 1 finding"), "{again:?}");
+}
+
+#[test]
 fn a_baseline_hides_what_was_known_and_nothing_else() {
     let known = cli("check -o json a.yaml", &[("a.yaml", leak().as_bytes())], "").out;
     let since = |text: String| {

@@ -7,7 +7,7 @@ use pki_contract_e2e::objects::{
     Edit, cluster_role, cluster_role_binding, deployment, object, pod, role_binding, role_with, secret, tls,
     yaml,
 };
-use pki_contract_e2e::pki::CA;
+use pki_contract_e2e::pki::{CA, LEAF};
 use serde_json::{Value, json};
 
 use super::{check, cli};
@@ -209,4 +209,28 @@ fn a_presets_key_is_taken_to_exist_unless_the_input_shows_the_keys_of_its_namesp
     let root = tls("ca", &CA).within("cert-manager");
     assert_eq!(check(&[&reads[0], &reads[1]], settings), ["key-reach reads"]);
     assert_eq!(check(&[&reads[0], &reads[1], &root], settings), NONE);
+}
+
+#[test]
+fn a_guarded_key_is_guarded_under_another_name_too() {
+    let backup = |key: &str| {
+        let copy = secret("backup", &[("key", &key)]).within("pki");
+        findings(&[vec![copy], grant("reads", "pki", "User/eve", "get secrets backup")].concat())
+    };
+    assert_eq!(backup(&CA.key), ["key-reach reads"]);
+    assert_eq!(backup(&LEAF.key), NONE);
+}
+
+#[test]
+fn a_chain_that_the_input_shows_comes_before_one_through_the_control_plane() {
+    let acts = grant("acts", "", "User/eve", "impersonate serviceaccounts");
+    let last_step = |objects: &[Value]| {
+        let eve = access(objects).into_iter().find(|each| each["subject"] == "User/eve").unwrap();
+        eve["through"].as_array().unwrap().last().unwrap().clone()
+    };
+    assert_eq!(last_step(&acts), "ServiceAccount/kube-system/generic-garbage-collector");
+    assert_eq!(
+        last_step(&[acts, grant("reads", "pki", "ServiceAccount/pki/a", "get secrets")].concat()),
+        "Role/pki/reads"
+    );
 }

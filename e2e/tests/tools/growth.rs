@@ -78,6 +78,20 @@ fn chains_of_subjects_and_of_roles_are_followed() {
 
 #[test]
 #[ignore = "needs valgrind: make test-growth"]
+fn administrators_are_not_followed_again_for_each_key() {
+    assert_linear("{presets: [], custody: [{name: ca, namespaces: ['*'], names: [ca]}]}", "key-reach", |n| {
+        let home = format!("n{n}");
+        vec![
+            secret("ca", &[]).within(&home),
+            role_binding("own", "ClusterRole/edit", &[&format!("ServiceAccount/{home}/signer")])
+                .within(&home),
+            cluster_role_binding(&home, "ClusterRole/cluster-admin", &[&format!("User/u{n}")]),
+        ]
+    });
+}
+
+#[test]
+#[ignore = "needs valgrind: make test-growth"]
 fn certificates_are_joined_to_their_rivals() {
     assert_linear("presets: []", "name-claimed", |n| {
         vec![certificate("web", "ClusterIssuer/corp", "dnsNames: [www.example.org]").within(&format!("n{n}"))]

@@ -26,10 +26,14 @@ pub fn check(index: &Index, ledger: &mut Ledger) {
     for (_, holder) in index.holders().filter(|(_, holder)| !holder.is_secret()) {
         let object = holder.object;
         // The module searches most kinds as one text, and so can name no field.
-        if holder.keys.iter().any(|held| guard_of(held).is_some())
+        let is_away = holder.keys.iter().any(|held| guard_of(held).is_some());
+        let is_unopened = !holder.unopened.is_empty();
+        if (is_away || is_unopened)
             && let Some(checked) = ledger.entry(object)
         {
-            checked.withdraw(|finding| finding.rule == key_away::RULE.name && finding.field == "object");
+            let is_told_again =
+                |rule| is_away && rule == key_away::RULE.name || is_unopened && rule == unchecked::RULE.name;
+            checked.withdraw(|finding| finding.field == "object" && is_told_again(finding.rule));
         }
         let mut out = Findings::default();
         for keys in holder.keys.chunk_by(|a, b| a.field == b.field) {
@@ -44,7 +48,7 @@ pub fn check(index: &Index, ledger: &mut Ledger) {
             }
         }
         for (field, what) in &holder.unopened {
-            if !ledger.has(object, &uninspectable::RULE, field) {
+            if ![&uninspectable::RULE, &unchecked::RULE].iter().any(|rule| ledger.has(object, rule, field)) {
                 let message =
                     format_args!("holds {what}, so a key cannot be ruled out; store the content unpacked");
                 unchecked::RULE.report(&mut out, field.clone(), message);

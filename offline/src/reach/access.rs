@@ -25,10 +25,23 @@ pub struct Access {
     pub is_reader: bool,
 }
 
+#[derive(Clone)]
+struct Chain {
+    steps: Vec<String>,
+    /// It ends in a part of the control plane, whose rights the input need not show.
+    is_assumed: bool,
+}
+
+impl Chain {
+    fn rank(&self) -> (bool, usize) {
+        (self.is_assumed, self.steps.len())
+    }
+}
+
 impl<'a> Reach<'_, 'a> {
     /// All access to the key, by subject and then way.
     pub fn access(&self, key: &Key) -> Vec<Access> {
-        self.list(&[&self.everywhere, &self.openings(key), &self.signatures(key)], &[key])
+        self.list(&[&self.everywhere, &self.openings(&self.bindings, key), &self.signatures(key)], &[key])
     }
 
     /// The access that holds for every Secret of the cluster. A reader here reads all of these keys.
@@ -38,7 +51,7 @@ impl<'a> Reach<'_, 'a> {
 
     /// The rest of the access to the key.
     pub fn own_access(&self, key: &Key) -> Vec<Access> {
-        self.list(&[&self.openings(key), &self.signatures(key)], &[key])
+        self.list(&[&self.openings(&self.bindings, key), &self.signatures(key)], &[key])
     }
 
     /// The PushSecrets that send the key to a store.
@@ -48,7 +61,7 @@ impl<'a> Reach<'_, 'a> {
 
     /// How many subjects can get the key and are neither readers nor trusted. Absent if that is unknown.
     pub fn count_outsiders(&self, key: &Key) -> Option<usize> {
-        let openings = self.openings(key);
+        let openings = self.openings(&self.narrow_bindings, key);
         let mut own: BTreeSet<_> = openings.iter().flat_map(|opening| opening.subjects.iter()).collect();
         own.retain(|subject| {
             !self.untrusted_everywhere.contains(subject) && !self.index.contract.trusts(subject)
@@ -58,41 +71,43 @@ impl<'a> Reach<'_, 'a> {
     }
 
     fn list(&self, searches: &[&[Opening<'a>]], keys: &[&Key]) -> Vec<Access> {
-        let mut shortest = BTreeMap::<(&Subject, Way), Vec<String>>::new();
+        let mut shortest = BTreeMap::<(&Subject, Way), Chain>::new();
         for openings in searches {
             for opening in *openings {
-                let through = self.chain(openings, opening);
+                let chain = self.chain(openings, opening);
                 for subject in opening.subjects.iter() {
                     let known = shortest.get(&(subject, opening.way));
-                    if known.is_none_or(|known| through.len() < known.len()) {
-                        shortest.insert((subject, opening.way), through.clone());
+                    if known.is_none_or(|known| chain.rank() < known.rank()) {
+                        shortest.insert((subject, opening.way), chain.clone());
                     }
                 }
             }
         }
-        let access = |((subject, way), through): ((&Subject, Way), Vec<String>)| Access {
+        let access = |((subject, way), chain): ((&Subject, Way), Chain)| Access {
             subject: subject.clone(),
             way,
-            through,
+            through: chain.steps,
             is_trusted: self.index.contract.trusts(subject),
             is_reader: !keys.is_empty() && keys.iter().all(|key| key.guard.has_reader(subject)),
         };
         shortest.into_iter().map(access).collect()
     }
 
-    fn chain<'o>(&self, openings: &'o [Opening<'a>], mut opening: &'o Opening<'a>) -> Vec<String> {
-        let mut chain = Vec::new();
+    fn chain<'o>(&self, openings: &'o [Opening<'a>], mut opening: &'o Opening<'a>) -> Chain {
+        let mut steps = Vec::new();
         for _ in 0..MOST_STEPS {
             for link in &opening.links {
-                self.spell(link, &mut chain);
+                self.spell(link, &mut steps);
             }
-            let Some(next) = &opening.next else { return chain };
-            chain.push(next.subject.as_str().into());
-            let Some(further) = next.opening.and_then(|at| openings.get(at)) else { return chain };
+            let Some(next) = &opening.next else { return Chain { steps, is_assumed: false } };
+            steps.push(next.subject.as_str().into());
+            let Some(further) = next.opening.and_then(|at| openings.get(at)) else {
+                return Chain { steps, is_assumed: true };
+            };
             opening = further;
         }
-        chain.push(CUT_SHORT.into());
-        chain
+        steps.push(CUT_SHORT.into());
+        Chain { steps, is_assumed: false }
     }
 
     /// An aggregated role is followed by the one that has the rule.

@@ -2,7 +2,7 @@
 //!
 //! A scope is a namespace for RoleBindings, and empty for ClusterRoleBindings.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use pki_contract::internals::resource::rbac::{self, Objects, Subject};
@@ -17,6 +17,7 @@ pub const CLUSTER: &str = "";
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BindingId(usize);
 
+#[derive(Clone)]
 pub struct Binding<'a> {
     pub object: &'a Object,
     pub scope: &'a str,
@@ -27,6 +28,7 @@ pub struct Binding<'a> {
 }
 
 /// A binding whose role is not in the input.
+#[derive(Clone)]
 pub struct Dangling<'a> {
     pub object: &'a Object,
     /// `Kind/name`, fit for a message.
@@ -34,9 +36,9 @@ pub struct Dangling<'a> {
     pub subjects: Vec<Subject>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bindings<'a> {
-    pub roles: Roles<'a>,
+    pub roles: Arc<Roles<'a>>,
     pub dangling: Vec<Dangling<'a>>,
     all: Vec<Binding<'a>>,
     by_role: HashMap<(RoleId, &'a str), Vec<BindingId>>,
@@ -49,7 +51,7 @@ pub struct Bindings<'a> {
 
 impl<'a> Bindings<'a> {
     pub fn read(manifests: &'a Manifests, faults: &mut Vec<(&'a Object, Fault)>) -> Self {
-        let mut bindings = Self { roles: Roles::read(manifests, faults), ..Self::default() };
+        let mut bindings = Self { roles: Arc::new(Roles::read(manifests, faults)), ..Self::default() };
         for (id, role) in bindings.roles.iter() {
             for (power, objects) in role.powers.iter() {
                 let Objects::Named(names) = objects else { continue };
@@ -144,6 +146,23 @@ impl<'a> Bindings<'a> {
             }
         }
         found
+    }
+
+    /// Whether the subject has the power in any scope.
+    pub fn has_anywhere(&self, subject: &Subject, power: Power) -> bool {
+        let members = std::iter::once(subject.clone()).chain(implicit_groups(subject));
+        let mut held =
+            members.filter_map(|member| self.by_subject.get(&member)).flat_map(HashMap::values).flatten();
+        held.any(|id| self.powers(*id).has(power))
+    }
+
+    /// The same, but `unlimited` passes over these.
+    pub fn without(&self, left_out: &HashSet<BindingId>) -> Self {
+        let mut rest = self.clone();
+        for ids in rest.unlimited.values_mut() {
+            ids.retain(|id| !left_out.contains(id));
+        }
+        rest
     }
 }
 

@@ -98,7 +98,7 @@ impl<'a> Reach<'_, 'a> {
         // An object can have several errands. The first that opens a way stands for the others.
         let mut first_errands = BTreeMap::new();
         for (at, key) in keys.iter().enumerate() {
-            for opening in self.openings(key) {
+            for opening in self.openings(&self.narrow_bindings, key) {
                 for subject in opening.subjects.iter().filter(|subject| self.is_outsider(subject, key)) {
                     let opener = match opening.opener {
                         Opener::Errand(at) => {

@@ -27,7 +27,8 @@ pub struct Key<'k> {
 
 impl<'k> Key<'k> {
     pub(super) fn named(index: &'k Index, namespace: &'k str, name: &'k str) -> Self {
-        let (secret, guard) = (index.secret(namespace, name), index.contract.guard(namespace, name));
+        let secret = index.secret(namespace, name);
+        let guard = index.contract.guard(namespace, secret.and_then(|secret| secret.copy_of).unwrap_or(name));
         Self {
             namespace,
             name,

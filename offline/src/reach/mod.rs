@@ -30,7 +30,7 @@ use bindings::{Bindings, CLUSTER};
 use deputy::Deputies;
 pub use findings::Getter;
 pub use key::Key;
-use opening::{Opening, naming, unlimited};
+use opening::{Opener, Opening, naming, unlimited};
 use pods::{Pods, entered_by_name};
 use power::Power;
 
@@ -43,7 +43,9 @@ pub struct Reach<'i, 'a> {
     faults: Vec<(&'a Object, Fault)>,
     /// The ways to every Secret of the cluster. They are searched once, however many keys there are.
     everywhere: Vec<Opening<'a>>,
-    /// Their subjects that are not trusted.
+    /// The bindings less those that give all their subjects such a way, and so add nobody to any one key.
+    narrow_bindings: Bindings<'a>,
+    /// The subjects of `everywhere` that are not trusted.
     untrusted_everywhere: BTreeSet<Subject>,
 }
 
@@ -55,11 +57,17 @@ impl<'i, 'a> Reach<'i, 'a> {
         let pods = Pods::list(index.manifests);
         let mut direct = to_every_secret(&bindings, CLUSTER);
         direct.extend(unlimited(&bindings, Way::Node, Power::ProxyNodes, CLUSTER));
+        direct.extend(deputy::to_every_secret(&bindings));
         let everywhere = Search::from(&bindings, &pods, direct).with_control_plane().into_openings();
         let subjects = everywhere.iter().flat_map(|opening| opening.subjects.iter());
         let untrusted_everywhere =
             subjects.filter(|subject| !index.contract.trusts(subject)).cloned().collect();
-        Self { index, bindings, pods, deputies, faults, everywhere, untrusted_everywhere }
+        let wide = everywhere.iter().filter_map(|opening| match opening.opener {
+            Opener::Binding(id) if opening.subjects == bindings.get(id).subjects => Some(id),
+            _ => None,
+        });
+        let narrow_bindings = bindings.without(&wide.collect());
+        Self { index, bindings, pods, deputies, faults, everywhere, narrow_bindings, untrusted_everywhere }
     }
 
     /// Without any binding, who can get a key is unknown.
@@ -86,18 +94,18 @@ impl<'i, 'a> Reach<'i, 'a> {
     }
 
     /// The ways to this key that are not ways to every Secret of the cluster.
-    fn openings(&self, key: &Key) -> Vec<Opening<'a>> {
-        let mut direct = to_every_secret(&self.bindings, key.namespace);
+    fn openings(&self, bindings: &Bindings<'a>, key: &Key) -> Vec<Opening<'a>> {
+        let mut direct = to_every_secret(bindings, key.namespace);
         for scope in [key.namespace, CLUSTER] {
-            direct.extend(naming(&self.bindings, Way::Read, Power::ReadSecrets, scope, key.name));
+            direct.extend(naming(bindings, Way::Read, Power::ReadSecrets, scope, key.name));
         }
-        direct.extend(self.entries(key));
-        direct.extend(self.deputies.openings(&self.bindings, key));
-        Search::from(&self.bindings, &self.pods, direct).into_openings()
+        direct.extend(self.entries(bindings, key));
+        direct.extend(self.deputies.openings(bindings, key));
+        Search::from(bindings, &self.pods, direct).into_openings()
     }
 
     /// The ways into a Pod that has the key.
-    fn entries(&self, key: &Key) -> Vec<Opening<'a>> {
+    fn entries(&self, bindings: &Bindings<'a>, key: &Key) -> Vec<Opening<'a>> {
         let mounts = self.pods.within(key.namespace).and_then(|contents| contents.mounts.get(key.name));
         let pods: Vec<_> = mounts
             .into_iter()
@@ -106,9 +114,9 @@ impl<'i, 'a> Reach<'i, 'a> {
             .map(|(pod, _)| *pod)
             .collect();
         let Some(first) = pods.first() else { return Vec::new() };
-        let mut openings = entered_by_name(&self.bindings, Way::Exec, key.namespace, &pods);
+        let mut openings = entered_by_name(bindings, Way::Exec, key.namespace, &pods);
         for scope in [key.namespace, CLUSTER] {
-            let unnamed = unlimited(&self.bindings, Way::Exec, Power::EnterPods, scope);
+            let unnamed = unlimited(bindings, Way::Exec, Power::EnterPods, scope);
             openings.extend(unnamed.into_iter().map(|opening| opening.through(first)));
         }
         openings
@@ -127,6 +135,10 @@ impl<'i, 'a> Reach<'i, 'a> {
             for scope in scopes.into_iter().filter(|scope| served.insert(*scope)) {
                 let requesters = unlimited(&self.bindings, Way::Issuer, Power::RequestCertificates, scope);
                 openings.extend(requesters.into_iter().map(|opening| opening.through(issuer)));
+            }
+            // Every scope is served by now.
+            if issuer.place.namespace == CLUSTER {
+                break;
             }
         }
         openings

@@ -25,6 +25,7 @@ pub enum Power {
     RequestCertificates,
     WriteExternalSecrets,
     WritePushSecrets,
+    WriteClusterStores,
 }
 
 /// Whether it matters for which objects a power holds.
@@ -39,7 +40,7 @@ const IMPERSONATE: &[&str] = &["impersonate"];
 const CERT_MANAGER: &str = "cert-manager.io";
 const EXTERNAL_SECRETS: &str = "external-secrets.io";
 
-const PERMISSIONS: [(Power, Permission, Names); 21] = [
+const PERMISSIONS: [(Power, Permission, Names); 22] = [
     (Power::ReadSecrets, way::READ_SECRETS, Names::Matter),
     (
         Power::CreateSecrets,
@@ -69,10 +70,18 @@ const PERMISSIONS: [(Power, Permission, Names); 21] = [
     ),
     (
         Power::WriteExternalSecrets,
-        Permission::to_write(&[(EXTERNAL_SECRETS, "externalsecrets")]),
+        Permission::to_write(&[
+            (EXTERNAL_SECRETS, "externalsecrets"),
+            (EXTERNAL_SECRETS, "clusterexternalsecrets"),
+        ]),
         Names::AnyWillDo,
     ),
     (Power::WritePushSecrets, Permission::to_write(&[(EXTERNAL_SECRETS, "pushsecrets")]), Names::AnyWillDo),
+    (
+        Power::WriteClusterStores,
+        Permission::to_write(&[(EXTERNAL_SECRETS, "clustersecretstores")]),
+        Names::AnyWillDo,
+    ),
 ];
 
 /// The powers that a role has, each with the objects that it holds for.

@@ -94,12 +94,14 @@ fn lines_back_to_header(before: &str) -> usize {
 }
 
 impl Report {
-    /// An exception names such a key by its file's path, or by the object in whose lines it lies.
+    /// An exception names such a key by its file's path, or by the object in whose lines it lies. So that
+    /// neither it nor a baseline depends on how a folder was typed, `path_of` spells each file in one way.
     pub fn add_committed_keys(
         &mut self,
         policy: &Policy,
         manifests: &Manifests,
         search: &KeySearch,
+        path_of: impl Fn(&str) -> String,
         now: i64,
     ) {
         self.has_searched_files = true;
@@ -111,7 +113,7 @@ impl Report {
         let mut places: Vec<&Place> = manifests.objects.iter().map(|object| &object.place).collect();
         places.sort_by_key(|place| (&place.file, place.line));
         for Key { file, line, form } in &search.keys {
-            let path = file.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
+            let path = path_of(file).replace(std::path::MAIN_SEPARATOR, "/");
             let silencer = policy.0.exception(RULE.name, "", &path, now).or_else(|| {
                 let place = object_at(&places, file, *line)?;
                 policy.0.exception(RULE.name, &place.namespace, &place.name, now)

@@ -15,6 +15,8 @@ use crate::{Document, Object, Place};
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Impact<'a> {
+    /// The Secret with the CA's key, if the CA was named by its certificate.
+    pub key: Vec<&'a Place>,
     /// Other objects that hold the CA's private key.
     pub key_copies: Vec<&'a Place>,
     /// The objects that use a certificate which it signed.
@@ -57,6 +59,7 @@ impl<'a> Impact<'a> {
             new.map(|id| &index.holder(id).object.place).collect()
         };
         let mut impact = Self {
+            key: list(keys.iter().filter_map(|key| index.key(*key).original).collect()),
             key_copies: list(keys.iter().flat_map(|key| index.key(*key).holders.clone()).collect()),
             signed: list(users(index, &family.children)),
             signed_below: list(users(index, &family.further)),

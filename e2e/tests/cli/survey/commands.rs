@@ -121,6 +121,11 @@ fn a_rotation_touches_what_depends_on_the_ca_and_no_more() {
     };
     let lists = ["signed", "signedBelow", "issuers", "bundles", "workloads"].map(names);
     assert_eq!(json!(lists), json!([["intermediate"], ["web"], ["corp"], ["trust"], ["web"]]));
+    let by_certificate = yaml(&run("impact tenant-acme/trust -o json", &objects));
+    assert_eq!(
+        (&by_certificate["key"][0]["name"], &by_certificate["keyCopies"]),
+        (&json!("corp-ca"), &json!([]))
+    );
     for not_a_ca in ["tenant-acme/db", "tenant-acme/absent"] {
         assert_eq!(cli(&format!("impact {not_a_ca} -"), &[], json!(objects).to_string()).status, 2);
     }

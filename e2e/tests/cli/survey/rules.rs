@@ -83,6 +83,14 @@ fn a_guarded_key_is_away_in_any_kind_and_gets_no_second_finding() {
 }
 
 #[test]
+fn what_cannot_be_opened_is_reported_once() {
+    let (settings, xz) = (run("init", &corp()), "/Td6WFoAAATm1rRGAAAAABzfRCEftvN9AQAAAAAEWVo=");
+    let in_pod = pod("a", "{}").with("/spec/containers", json!([{"args": [xz]}]));
+    assert_eq!(found(&[config_map("a", "v", xz)], &settings), ["unchecked tenant-acme/a data.v"]);
+    assert_eq!(found(&[in_pod], &settings), ["unchecked tenant-acme/a spec.containers[0].args[0]"]);
+}
+
+#[test]
 fn a_name_is_claimed_only_across_namespaces_from_one_common_issuer() {
     let first = asks("a", "web", "shop.example.org");
     assert_eq!(

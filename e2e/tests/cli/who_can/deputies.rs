@@ -53,3 +53,27 @@ fn a_push_secret_opens_a_way_to_whatever_store() {
     assert_eq!(pushes("tls.key"), ["key-reach push"]);
     assert_eq!(pushes("tls.crt"), NONE);
 }
+
+#[test]
+fn a_cluster_external_secret_opens_a_way_even_if_the_input_has_no_namespaces() {
+    let pulls = |labels: &str| {
+        let spec = json!({"namespaceSelectors": [{"matchLabels": yaml(labels)}], "externalSecretSpec": pull("dataFrom: [{extract: {key: ca}}]")[0]["spec"]});
+        let everywhere = object(GROUP, "ClusterExternalSecret", "all").with("/spec", spec).within("");
+        findings(&[store("[{namespaces: [team, pki]}]"), vec![everywhere]].concat())
+    };
+    assert_eq!(pulls("{}"), ["key-reach all"]);
+    assert_eq!(pulls("kubernetes.io/metadata.name: team"), ["key-reach all"]);
+    assert_eq!(pulls("kubernetes.io/metadata.name: pki"), NONE);
+}
+
+#[test]
+fn the_cluster_wide_kinds_are_ways_too() {
+    let may =
+        |namespace, kind| grant(kind, namespace, "User/eve", &format!("create {kind}.external-secrets.io"));
+    assert_eq!(ways("User/eve", &[store("[]"), may("", "clusterexternalsecrets")].concat()), ["deputy"]);
+    assert_eq!(
+        ways("User/eve", &[may("", "clustersecretstores"), may("team", "externalsecrets")].concat()),
+        ["deputy"]
+    );
+    assert_eq!(ways("User/eve", &may("", "clustersecretstores")), NONE);
+}

@@ -8,7 +8,7 @@ use pki_contract::internals::resource::{
 use regex::Regex;
 use serde::de::IgnoredAny;
 
-use super::store::Namespaces;
+use super::store::{ANY_NAMESPACE, NAME_LABEL, Namespaces};
 use crate::Object;
 
 views! {
@@ -119,8 +119,14 @@ pub fn errands_of<'a>(
             let selectors = || spec.namespace_selectors.iter().chain(&spec.namespace_selector);
             let selected =
                 namespaces.iter().filter(|(_, labels)| selectors().any(|each| each.selects(labels)));
-            let all: BTreeSet<_> =
-                selected.map(|(name, _)| *name).chain(spec.namespaces.iter().map(|name| &**name)).collect();
+            let mut all: BTreeSet<_> = selected.map(|(name, _)| *name).collect();
+            // Files seldom hold the Namespaces, and the selector is meant to find some.
+            if all.is_empty() {
+                all.extend(
+                    selectors().map(|each| each.match_labels.get(NAME_LABEL).unwrap_or(ANY_NAMESPACE)),
+                );
+            }
+            all.extend(spec.namespaces.iter().map(|name| &**name));
             let in_one = |namespace| {
                 pulls(source, "spec.externalSecretSpec", &spec.external_secret_spec, namespace, name)
             };

@@ -108,9 +108,7 @@ impl<'a> Deputies<'a> {
                 }
             }
         }
-        for scope in [key.namespace, CLUSTER] {
-            openings.extend(unlimited(bindings, Way::Deputy, Power::WritePushSecrets, scope));
-        }
+        openings.extend(unlimited(bindings, Way::Deputy, Power::WritePushSecrets, key.namespace));
         for store in self
             .stores_reading
             .get(key.namespace)
@@ -153,6 +151,21 @@ impl<'a> Deputies<'a> {
         self.namespaces.is_empty()
             && self.stores.values().any(|store| store.is_local && store.selects_by_label())
     }
+}
+
+/// The ways to every Secret of the cluster. A ClusterSecretStore may read as any ServiceAccount, so
+/// whoever can write one, and an ExternalSecret anywhere, needs no store of another's.
+pub fn to_every_secret<'a>(bindings: &Bindings) -> Vec<Opening<'a>> {
+    let mut stores = unlimited(bindings, Way::Deputy, Power::WriteClusterStores, CLUSTER);
+    for opening in &mut stores {
+        let askers = opening
+            .subjects
+            .iter()
+            .filter(|subject| bindings.has_anywhere(subject, Power::WriteExternalSecrets));
+        opening.subjects = askers.cloned().collect();
+    }
+    stores.extend(unlimited(bindings, Way::Deputy, Power::WritePushSecrets, CLUSTER));
+    stores
 }
 
 fn labels_of(object: &Object) -> Pairs<'_> {

@@ -42,6 +42,9 @@ pub type Namespaces<'a> = BTreeMap<&'a str, Pairs<'a>>;
 /// The API server gives every Namespace this label.
 pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
+/// Stands for the namespaces that a selector picks, where the input has none of them.
+pub const ANY_NAMESPACE: &str = "*";
+
 /// A SecretStore or a ClusterSecretStore with the provider `kubernetes`.
 pub struct Store<'a> {
     pub object: &'a Object,
@@ -95,6 +98,7 @@ impl<'a> Store<'a> {
         only_name.set(NAME_LABEL, namespace);
         let labels = namespaces.get(namespace).unwrap_or(&only_name);
         self.conditions.is_empty()
+            || namespace == ANY_NAMESPACE
             || self.conditions.iter().any(|(condition, patterns)| {
                 condition.namespaces.iter().any(|listed| &**listed == namespace)
                     || patterns.iter().any(|pattern| pattern.is_match(namespace))

@@ -90,6 +90,7 @@ impl<'a> Index<'a> {
         index.find_homes();
         index.authorities = signers::Authorities::of(&index);
         index.mark_shared();
+        index.mark_copies_of_guarded();
         index
     }
 

@@ -21,12 +21,14 @@ pub struct Secret<'a> {
     pub custody: Vec<&'a Custody>,
     /// It holds a shared CA's key, in that key's home.
     pub is_shared: bool,
+    /// The Secret beside it whose key it holds too, if only that one is in custody.
+    pub copy_of: Option<&'a str>,
 }
 
 impl Secret<'_> {
     /// With no `custody` item, it has the default readers.
     pub fn is_guarded(&self) -> bool {
-        self.is_shared || !self.custody.is_empty()
+        self.is_shared || !self.custody.is_empty() || self.copy_of.is_some()
     }
 
     pub fn serves_cluster_issuer(&self) -> bool {
@@ -107,6 +109,25 @@ impl<'a> Index<'a> {
         self.secrets = secrets;
     }
 
+    /// A key in custody stays guarded under another name. `key-reused` reports a copy in another namespace.
+    pub(super) fn mark_copies_of_guarded(&mut self) {
+        let mut copies = Vec::new();
+        for secret in self.secrets().filter(|secret| secret.custody.is_empty()) {
+            let originals = self.keys_in(secret).into_iter().filter_map(|key| self.key(key).original);
+            let guarded = originals.map(|id| self.holder(id)).find(|original| {
+                original.namespace() == secret.namespace
+                    && self
+                        .secret(&secret.namespace, original.name())
+                        .is_some_and(|own| !own.custody.is_empty())
+            });
+            copies.push(guarded.map(|original| original.name()));
+        }
+        let all = self.secrets.values_mut().flat_map(|by_name| by_name.values_mut());
+        for (secret, original) in all.filter(|secret| secret.custody.is_empty()).zip(copies) {
+            secret.copy_of = original;
+        }
+    }
+
     fn bare_secret(&self, namespace: &str, name: &str) -> Secret<'a> {
         let items = self.contract.all(namespace, |terms| &terms.custody);
         Secret {
@@ -118,6 +139,7 @@ impl<'a> Index<'a> {
             order: None,
             custody: items.filter(|item| item.is_home(namespace, name)).collect(),
             is_shared: false,
+            copy_of: None,
         }
     }
 }
