@@ -60,7 +60,15 @@ fn is_grant(document: &Document) -> bool {
     matches!(document.kind, Kind::Role | Kind::ApplicationDefinition)
 }
 
-fn judge<'a>(context: Context, document: &'a Document) -> Outcome<'a> {
+pub fn is_binding(object: &Object) -> bool {
+    matches!(object.kind, Some(Kind::RoleBinding | Kind::ClusterRoleBinding))
+}
+
+fn judge<'a>(mut context: Context, document: &'a Document) -> Outcome<'a> {
+    // `key_reach` follows every way. The module's one step matters only if the settings will have it run.
+    if is_binding(document) && context.contract.settings.lookups != Some(true) {
+        context.cluster = None;
+    }
     if !registry::judges(context.contract, document.kind, &document.place.namespace) {
         return Outcome { facts: Facts::of(context.contract, document), ..Outcome::default() };
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use pki_contract::internals::resource::Kind;
 use pki_contract::internals::rules::core::lookup_failed;
 use pki_contract::internals::rules::custody::key_reach;
 
+use super::admission::is_binding;
 use super::ledger::Ledger;
 use crate::reach::Reach;
 use crate::survey::index::Index;
@@ -14,14 +14,12 @@ pub fn check(index: &Index, ledger: &mut Ledger) {
     let Some(findings) = Reach::new(index).findings() else { return };
     let breaches = findings.iter().filter(|(_, finding)| finding.rule == key_reach::RULE.name);
     let breached: HashSet<_> = breaches.map(|(object, _)| &object.place).collect();
-    // The module cannot see which Pods have a key, and so reports more. With look-ups on, it will.
-    let is_run_at_admission = index.contract.settings.lookups == Some(true);
-
     for object in &index.manifests.objects {
-        if matches!(object.kind, Some(Kind::RoleBinding | Kind::ClusterRoleBinding))
+        if is_binding(object)
             && let Some(checked) = ledger.entry(object)
         {
-            let is_replaced = !is_run_at_admission || breached.contains(&object.place);
+            // The module cannot see which Pods have a key, so it may report a binding that has no finding here.
+            let is_replaced = breached.contains(&object.place);
             checked.withdraw(|finding| {
                 finding.rule == lookup_failed::RULE.name
                     || is_replaced && finding.rule == key_reach::RULE.name
