@@ -1,10 +1,12 @@
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),../target)
 WASM := $(TARGET_DIR)/wasm32-unknown-unknown/web/pki_contract_web.wasm
 
-.PHONY: build test cargo
+.PHONY: build core test cargo
 
 build: generated/core.js node_modules
 	npm run --silent build
+
+core: $(WASM)
 
 test: build
 	npm run --silent lint
