@@ -50,6 +50,26 @@ fn a_folder_passes_over_what_is_not_rendered_and_counts_it() {
     assert_eq!(cli("check --exclude [ .", &files, "").status, 2);
 }
 
+#[test]
+fn an_absolute_path_excludes_what_lies_under_it_but_never_the_whole_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, old) = (folder.path().to_str().unwrap(), folder.path().join("old"));
+    fs::create_dir(&old).unwrap();
+    for name in ["old/a.yaml", "older.yaml"] {
+        fs::write(folder.path().join(name), leak()).unwrap();
+    }
+    let denials = |excluded: &str, paths: &[&str]| {
+        let mut command = Command::new(cli_path());
+        command.args(["check", "-o", "json", "--exclude", excluded]).args(paths).current_dir(root);
+        places(&run(&mut command, ""), "exposed-key").len()
+    };
+    for walked in [".", root, "old/.."] {
+        assert_eq!(denials(old.to_str().unwrap(), &[walked]), 1, "{walked}");
+        assert_eq!(denials(root, &[walked]), 2, "{walked}");
+    }
+    assert_eq!(denials(&format!("{root}/older.yaml"), &["older.yaml", "old"]), 1);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_walk_reads_regular_files_once_and_all_that_git_tracks() {
