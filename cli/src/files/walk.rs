@@ -28,7 +28,7 @@ pub fn list(paths: &[PathBuf], excluded: &Excluded) -> Vec<(PathBuf, Entry)> {
             entries.push((path.clone(), Entry::Stdin));
         } else if path.is_dir() {
             entries.extend(walk(path, excluded));
-        } else if excluded.has(path, path.parent().unwrap_or(path), false) {
+        } else if excluded.under(path.parent().unwrap_or(path)).has(path, false) {
             entries.push((path.clone(), Entry::PassedOver(Reason::Excluded)));
         } else {
             entries.push((path.clone(), Entry::Named));
@@ -51,9 +51,10 @@ fn walk(root: &Path, excluded: &Excluded) -> BTreeMap<PathBuf, Entry> {
     let mut builder = WalkBuilder::new(root);
     builder.hidden(false).ignore(false).follow_links(true);
     builder.parents(is_in_repository).require_git(is_in_repository).git_global(is_in_repository);
-    let (filter, filter_root) = (excluded.clone(), root.to_owned());
+    let excluded = excluded.under(root);
+    let filter = excluded.clone();
     builder.filter_entry(move |entry| {
-        entry.file_name() != ".git" && !filter.has(entry.path(), &filter_root, entry.path().is_dir())
+        entry.file_name() != ".git" && !filter.has(entry.path(), entry.path().is_dir())
     });
 
     let (mut entries, mut folders) = (BTreeMap::new(), HashSet::new());
@@ -70,21 +71,21 @@ fn walk(root: &Path, excluded: &Excluded) -> BTreeMap<PathBuf, Entry> {
             }
             Err(error) => {
                 let (path, entry) = failure(&error, root);
-                let is_excluded = excluded.has(&path, root, path.is_dir());
+                let is_excluded = excluded.has(&path, path.is_dir());
                 entries.insert(path, if is_excluded { Entry::PassedOver(Reason::Excluded) } else { entry });
             }
         }
     }
     if is_in_repository {
         let tracked = tracked_but_ignored(root).into_iter();
-        let wanted = tracked.filter(|path| path.is_file() && !excluded.has(path, root, false));
+        let wanted = tracked.filter(|path| path.is_file() && !excluded.has(path, false));
         entries.extend(wanted.map(|path| (path, Entry::Found)));
     }
     // The walk does not say what it left out, so that is whatever else its folders hold.
     for child in folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
         let path = child.path();
         if child.file_name() != ".git" && !folders.contains(&path) && !entries.contains_key(&path) {
-            let is_excluded = excluded.has(&path, root, path.is_dir());
+            let is_excluded = excluded.has(&path, path.is_dir());
             entries.insert(
                 path,
                 Entry::PassedOver(if is_excluded { Reason::Excluded } else { Reason::GitIgnored }),
