@@ -11,7 +11,8 @@ compiler=$(rustc --version --verbose | sed -n 's/^commit-hash: //p')
 remap="'--remap-path-prefix=$dependencies=/cargo', '--remap-path-prefix=$standard_library=/rustc/$compiler'"
 
 # Memory that is there from the start costs nothing until it is touched, while growing costs a system call.
-memory="'-Clink-arg=--initial-memory=4194304'"
+# 2 MiB is what one of the kernel's page tables covers.
+memory="'-Clink-arg=--initial-memory=2097152'"
 
 # Either variable would replace these flags and those in .cargo/config.toml.
 unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS

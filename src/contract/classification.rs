@@ -66,6 +66,25 @@ fn lists(engine: &Engine, entry: &Entry, target: &MatchTarget, exposed: bool) ->
     entry.scope.fits(target, derived) && engine.scope.fits(target, derived)
 }
 
+fn anchors_in<'a>(
+    engine: &'a Engine,
+    target: &MatchTarget,
+    exposed: bool,
+) -> impl Iterator<Item = &'a Entry> {
+    let entries = engine.secrets.iter();
+    entries.filter(move |entry| entry.role == EntryRole::TrustAnchor && lists(engine, entry, target, exposed))
+}
+
+/// `role_fits` may search the data, so it is asked only where there is a choice.
+fn pick<'a>(
+    mut entries: impl Iterator<Item = &'a Entry>,
+    role_fits: impl Fn(EntryRole) -> bool,
+) -> Option<&'a Entry> {
+    let first = entries.next()?;
+    let Some(second) = entries.next() else { return Some(first) };
+    [first, second].into_iter().chain(entries).find(|entry| role_fits(entry.role)).or(Some(first))
+}
+
 impl Contract {
     pub fn engines<'a>(&'a self, namespace: &str) -> impl Iterator<Item = (Source<'a>, &'a Engine)> {
         self.sources(namespace)
@@ -86,16 +105,13 @@ impl Contract {
         };
         let by_metadata = exposure(None);
         let exposed = !by_metadata.is_empty();
-        let found = self.anchor_entries(target, exposed).next().or_else(|| {
+        let anchor = self
+            .engines(target.namespace)
+            .find_map(|(source, engine)| Some((source, engine, anchors_in(engine, target, exposed).next()?)));
+        let found = anchor.or_else(|| {
             self.engines(target.namespace).find_map(|(source, engine)| {
-                let mut entries =
-                    engine.secrets.iter().filter(|entry| lists(engine, entry, target, exposed)).peekable();
-                let first = entries.next()?;
-                let fitting = entries
-                    .peek()
-                    .is_some()
-                    .then(|| [first].into_iter().chain(entries).find(|e| role_fits(e.role)));
-                Some((source, engine, fitting.flatten().unwrap_or(first)))
+                let entries = engine.secrets.iter().filter(|entry| lists(engine, entry, target, exposed));
+                Some((source, engine, pick(entries, &role_fits)?))
             })
         });
         match found {
@@ -111,13 +127,8 @@ impl Contract {
         &'a self,
         target: &MatchTarget,
         exposed: bool,
-    ) -> impl Iterator<Item = (Source<'a>, &'a Engine, &'a Entry)> {
-        self.engines(target.namespace).flat_map(move |(source, engine)| {
-            let anchors = engine.secrets.iter().filter(|entry| entry.role == EntryRole::TrustAnchor);
-            anchors
-                .filter(move |entry| lists(engine, entry, target, exposed))
-                .map(move |entry| (source, engine, entry))
-        })
+    ) -> impl Iterator<Item = &'a Entry> {
+        self.engines(target.namespace).flat_map(move |(_, engine)| anchors_in(engine, target, exposed))
     }
 
     /// The entries by which an edge engine claims issuers.

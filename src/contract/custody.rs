@@ -27,7 +27,7 @@ const DEFAULT_PUBLIC_FIELDS: &str = "*.crt";
 impl Custody {
     /// Whether the Secret of this name is one of the key's own.
     pub fn is_home(&self, namespace: &str, name: &str) -> bool {
-        self.namespaces.admits(namespace) && self.names.admits(name)
+        self.names.admits(name) && self.namespaces.admits(namespace)
     }
 }
 
@@ -88,7 +88,8 @@ impl Contract {
 
     /// Absent if no item names the Secret.
     pub fn guard<'a>(&'a self, namespace: &'a str, name: &str) -> Option<Guard<'a>> {
-        let items: Vec<_> = self.custody_in(namespace).filter(|item| item.names.admits(name)).collect();
+        let all = self.all(namespace, |terms| &terms.custody);
+        let items: Vec<_> = all.filter(|item| item.is_home(namespace, name)).collect();
         (!items.is_empty()).then_some(Guard { namespace, items })
     }
 

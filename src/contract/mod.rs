@@ -81,7 +81,7 @@ impl Contract {
     /// For settings that are parsed already. Unlike that of `from_json`, this error may quote a key.
     pub fn new(
         settings: Option<Settings>,
-        check_names: fn(&Settings) -> validation::Checked,
+        check_names: impl Fn(&Settings) -> validation::Checked,
     ) -> Result<Self, String> {
         let settings = settings.unwrap_or_default();
         validation::check(&settings)?;
@@ -122,7 +122,7 @@ impl Contract {
     pub fn all<'a, T: 'static>(
         &'a self,
         namespace: &str,
-        list: fn(&Settings) -> &List<T>,
+        list: impl Fn(&Settings) -> &List<T>,
     ) -> impl Iterator<Item = &'a T> {
         self.sources(namespace).flat_map(move |source| list(source.terms).iter())
     }

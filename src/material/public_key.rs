@@ -215,6 +215,14 @@ impl Pin {
     pub(super) fn of(key_info: &[u8]) -> Self {
         Self(Sha256::digest(key_info).into())
     }
+
+    /// Whether some pin displays as this text.
+    pub fn is_valid(text: &str) -> bool {
+        text.strip_prefix("sha256:").map(str::as_bytes).is_some_and(|digest| {
+            base64_simd::STANDARD.decoded_length(digest).is_ok_and(|length| length == size_of::<Self>())
+                && base64_simd::STANDARD.check(digest).is_ok()
+        })
+    }
 }
 
 impl fmt::Display for Pin {

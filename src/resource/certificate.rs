@@ -99,8 +99,10 @@ struct Keystore {
 
 impl<'a> CertificateSpec<'a> {
     /// The template gains the annotations that cert-manager will add to the Secret.
-    pub(super) fn parse(spec: Option<&'a RawValue>, name: Str<'a>) -> Result<Self, Fault> {
-        let mut spec: Self = json::parse_field(spec, "spec")?;
+    /// Inlined, its large locals would cost every other kind a further page of stack.
+    #[inline(never)]
+    pub(super) fn parse(spec: Option<&'a RawValue>, name: Str<'a>) -> Result<Box<Self>, Fault> {
+        let mut spec: Box<Self> = json::parse_field(spec, "spec")?;
         if spec.secret_name.is_empty() {
             return Err(Fault::new("spec.secretName", "is absent; name the Secret to write"));
         }

@@ -91,7 +91,7 @@ impl<'a> Resource<'a> {
                 decode([(Section::Data, data, false), (Section::BinaryData, binary_data, true)])
             }
             Kind::Certificate => match CertificateSpec::parse(spec, meta.name.clone()) {
-                Ok(spec) => Body::Certificate(Box::new(spec)),
+                Ok(spec) => Body::Certificate(spec),
                 Err(fault) => {
                     faults.push(fault);
                     Body::Other

@@ -1,5 +1,7 @@
 //! One write, as the rules see it.
 
+use std::cell::LazyCell;
+
 use crate::contract::schema::{Entry, EntryRole, Match};
 use crate::contract::{Classification, Contract};
 use crate::material::Work;
@@ -8,12 +10,28 @@ use crate::resource::{
     Resource, is_subdomain, json, names,
 };
 
+/// The Unix time of a write.
+#[derive(Clone, Copy)]
+pub enum Clock<'a> {
+    At(i64),
+    /// Asking the host takes longer than most checks, and most objects have no date to compare.
+    OnDemand(&'a LazyCell<i64>),
+}
+
+impl Clock<'_> {
+    pub fn now(self) -> i64 {
+        match self {
+            Self::At(time) => time,
+            Self::OnDemand(time) => **time,
+        }
+    }
+}
+
 /// What stays the same from one write to the next.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub contract: &'a Contract,
-    /// Unix time.
-    pub now: i64,
+    pub clock: Clock<'a>,
     /// Absent while look-ups are off.
     pub cluster: Option<&'a dyn Cluster>,
 }
@@ -26,7 +44,7 @@ pub trait Previous {
 #[derive(Clone)]
 pub struct Case<'a> {
     pub contract: &'a Contract,
-    pub now: i64,
+    pub clock: Clock<'a>,
     pub cluster: Option<&'a dyn Cluster>,
     pub resource: &'a Resource<'a>,
     /// The labels that the object would be stored with.
@@ -59,12 +77,12 @@ fn classify<'a>(contract: &'a Contract, resource: &Resource, labels: &Pairs) -> 
 
 impl<'a> Case<'a> {
     /// The object, judged as if nobody in particular created it.
-    pub fn new(Context { contract, now, cluster }: Context<'a>, resource: &'a Resource<'a>) -> Self {
+    pub fn new(Context { contract, clock, cluster }: Context<'a>, resource: &'a Resource<'a>) -> Self {
         let labels = &resource.meta.labels;
         let classification = classify(contract, resource, labels);
         Self {
             contract,
-            now,
+            clock,
             cluster,
             resource,
             labels,
@@ -76,7 +94,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn context(&self) -> Context<'a> {
-        Context { contract: self.contract, now: self.now, cluster: self.cluster }
+        Context { contract: self.contract, clock: self.clock, cluster: self.cluster }
     }
 
     /// The same write with other labels.
@@ -167,6 +185,11 @@ impl<'a> Case<'a> {
     pub fn key_holders(&self) -> Option<&'a KeyHolders> {
         self.cluster?.key_holders()
     }
+}
+
+/// Whether the ownership table has an entry for the object.
+pub fn is_listed(case: &Case) -> bool {
+    case.entry().is_some()
 }
 
 /// Asks the cache, and asks again without it before an answer that is not `fine` is acted on.

@@ -19,13 +19,13 @@ mod rule;
 pub mod settings;
 pub mod tls;
 
-pub use case::{Case, Context, Previous};
+pub use case::{Case, Clock, Context, Previous};
 pub use findings::{Finding, Findings};
 pub use rule::{Check, Docs, Example, Extension, Needs, Quarantine, Rule, Softens};
 
 /// What nearly every rule's file needs.
 mod prelude {
-    pub use super::case::Case;
+    pub use super::case::{Case, is_listed};
     pub use super::findings::Findings;
     pub use super::rule::{Check, Docs, Example, Extension, Needs, Rule, Softens};
     pub use crate::contract::schema::{Action, EntryRole};

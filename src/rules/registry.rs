@@ -96,13 +96,17 @@ pub fn check(case: &Case, wanted: &dyn Fn(&Rule) -> bool) -> Vec<Finding> {
             faults.push(fault);
         }
     };
+    let is_of_kind = |check: &Check| check.kinds.contains(&case.resource.kind);
     // All rules draw on one budget, so those that deny go first.
     for denies in [true, false] {
-        let rules = RULES.iter().filter(|rule| (rule.default == Action::Deny) == denies && wanted(rule));
-        rules.flat_map(|rule| rule.checks).for_each(&mut run);
+        for rule in RULES.iter().filter(|rule| (rule.default == Action::Deny) == denies) {
+            rule.checks.iter().filter(|check| is_of_kind(check) && wanted(rule)).for_each(&mut run);
+        }
     }
-    for extension in EXTENSIONS.iter().filter(|extension| extension.reports.iter().any(|rule| wanted(rule))) {
-        run(&extension.check);
+    for Extension { reports, check } in EXTENSIONS {
+        if is_of_kind(check) && reports.iter().any(|rule| wanted(rule)) {
+            run(check);
+        }
     }
     let mut findings = out.into_list();
     if findings.is_empty() && faults.is_empty() {

@@ -151,6 +151,9 @@ pub struct Check {
     /// It can tell nothing without its look-ups.
     pub only_with_lookups: bool,
     pub only_on_create: bool,
+    /// A test that many checks share. The host prepares each function on its first call in a request,
+    /// so a check that is not called costs less than one that returns at once.
+    only_if: Option<fn(&Case) -> bool>,
     /// It judges what it is sent, but is no reason to send anything.
     pub only_if_sent: bool,
     /// Whether an UPDATE (old, new) hands out more than before, which ends all leniency.
@@ -166,6 +169,7 @@ impl Check {
             lookups: &[],
             only_with_lookups: false,
             only_on_create: false,
+            only_if: None,
             only_if_sent: false,
             widens: None,
             run,
@@ -204,6 +208,10 @@ impl Check {
         Self { only_on_create: true, ..self }
     }
 
+    pub const fn only_if(self, holds: fn(&Case) -> bool) -> Self {
+        Self { only_if: Some(holds), ..self }
+    }
+
     pub const fn only_if_sent(self) -> Self {
         Self { only_if_sent: true, ..self }
     }
@@ -212,15 +220,18 @@ impl Check {
         Self { widens: Some(widens), ..self }
     }
 
+    #[inline(always)]
     pub fn is_for(&self, contract: &Contract, kind: Kind, namespace: &str) -> bool {
-        self.kinds.contains(&kind) && self.needs.is_met(contract, namespace)
+        self.kinds.contains(&kind) && (self.needs == Needs::Nothing || self.needs.is_met(contract, namespace))
     }
 
     /// Does nothing for a write that the check is not for.
+    #[inline(always)]
     pub fn run(&self, case: &Case, out: &mut Findings) -> Result<(), Fault> {
         if !self.is_for(case.contract, case.resource.kind, case.namespace())
             || self.only_with_lookups && case.cluster.is_none()
             || self.only_on_create && case.previous.is_some()
+            || self.only_if.is_some_and(|holds| !holds(case))
         {
             return Ok(());
         }

@@ -58,6 +58,9 @@ impl<'a> Verdict<'a> {
 
     fn judge(&mut self, context: Context<'a>, case: &Case) {
         let findings = registry::check(case, &|rule| rule.action(context.contract) != Action::Off);
+        if findings.is_empty() {
+            return;
+        }
         let (target, leniency) = (case.target(), Leniency::new(case));
         for (finding, is_on_trial) in mark_trials(case, findings) {
             let rule = registry::find(finding.rule);
@@ -74,9 +77,9 @@ impl<'a> Verdict<'a> {
         (namespace, name): (&str, &str),
         softens: impl Fn() -> bool,
     ) {
-        let Context { contract, now, .. } = context;
+        let Context { contract, clock, .. } = context;
         let action = registry::find(finding.rule).map_or(Action::Deny, |rule| rule.action(contract));
-        match (action, contract.exception(finding.rule, namespace, name, now)) {
+        match (action, contract.exception(finding.rule, namespace, name, clock.now())) {
             (Action::Off, _) => {}
             (_, Some(exception)) => self.excepted.push((finding, exception)),
             (Action::Warn, _) => self.warnings.push(finding),

@@ -10,6 +10,8 @@ use crate::rules::{Case, Finding, Rule, registry};
 const HELM_RELEASE: &str = "helm.sh/release.v1";
 
 /// Changes the labels, and returns a warning for each finding that was quarantined.
+// Inlined, its locals would cost the gate a further page of stack.
+#[inline(never)]
 pub fn update<'a>(contract: &'a Contract, case: &Case, labels: &mut Pairs<'a>) -> Vec<Finding> {
     let resource = case.resource;
     let mut quarantined = Vec::new();
@@ -42,8 +44,9 @@ pub fn update<'a>(contract: &'a Contract, case: &Case, labels: &mut Pairs<'a>) -
 }
 
 fn quarantine(contract: &Contract, case: &Case, rule: &Rule, labels: &mut Pairs) -> Vec<Finding> {
-    let is_excepted =
-        || contract.exception(rule.name, case.namespace(), &case.resource.meta.name, case.now).is_some();
+    let is_excepted = || {
+        contract.exception(rule.name, case.namespace(), &case.resource.meta.name, case.clock.now()).is_some()
+    };
     let Some(hide) =
         rule.quarantine.filter(|_| rule.action(contract) == Action::Quarantine && !is_excepted())
     else {

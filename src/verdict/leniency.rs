@@ -64,8 +64,7 @@ fn exposures<'a>(case: &Case<'a>) -> Vec<&'a Match> {
         Kind::Role => contract.tenant_roles(&target),
         Kind::Secret => {
             let exposure = &case.classification.exposure;
-            let anchors =
-                contract.anchor_entries(&target, !exposure.is_empty()).map(|(.., entry)| &entry.scope);
+            let anchors = contract.anchor_entries(&target, !exposure.is_empty()).map(|entry| &entry.scope);
             exposure.iter().copied().chain(anchors).collect()
         }
         _ => Vec::new(),

@@ -1,5 +1,5 @@
 use super::{Response, Verdict};
-use crate::rules::{Context, Finding, settings};
+use crate::rules::{Clock, Context, Finding, settings};
 
 fn finding(rule: &'static str) -> Finding {
     Finding { rule, field: "data".into(), message: "is wrong; mend it".into(), more: 0 }
@@ -10,7 +10,7 @@ fn filed(settings: &str, rule: &'static str, softens: bool) -> [usize; 3] {
     let contract = settings::load(settings).unwrap();
     let mut verdict = Verdict::default();
     verdict.add(
-        Context { contract: &contract, now: 86_400, cluster: None },
+        Context { contract: &contract, clock: Clock::At(86_400), cluster: None },
         finding(rule),
         ("shop", "db"),
         || softens,

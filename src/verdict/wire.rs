@@ -12,7 +12,7 @@ use crate::contract::Contract;
 use crate::contract::schema::{Phase, Settings};
 use crate::material::Budget;
 use crate::resource::{Cluster, Kind, Nullable, Str, views};
-use crate::rules::{Context, registry, settings};
+use crate::rules::{Clock, Context, registry, settings};
 
 #[derive(Deserialize)]
 struct Payload<R, S> {
@@ -41,22 +41,37 @@ views! {
 /// `respond`, in JSON.
 pub fn validate(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Vec<u8> {
     // Writing strings into memory cannot fail.
-    serde_json::to_vec(&respond(payload, now, cluster)).unwrap_or_default()
+    serde_json::to_vec(&respond(payload, Clock::At(now), cluster).0).unwrap_or_default()
 }
 
 /// Answers Kubewarden's `validate` call. The cluster is read only if the settings allow look-ups.
-pub fn respond(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Response {
+/// The contract is returned too, for a caller that would rather not spend the time to free it.
+pub fn respond(payload: &[u8], clock: Clock, cluster: Option<&dyn Cluster>) -> (Response, Option<Contract>) {
     let text = simdutf8::basic::from_utf8(payload).unwrap_or_default();
-    let Ok(Payload::<Request, Settings> { request, settings }) = serde_json::from_str(text) else {
-        return unreadable(text);
-    };
-    let Ok(contract) = Contract::new(settings, settings::check_names) else { return unreadable(text) };
+    match read(text) {
+        Some((request, contract)) => {
+            (judge(&request, text, Context { contract: &contract, clock, cluster }), Some(contract))
+        }
+        None => (unreadable(text), None),
+    }
+}
+
+// Neither half is inlined, so that they use the same stack in turn. Each new page of it costs a page fault.
+#[inline(never)]
+fn read(payload: &str) -> Option<(Box<Request<'_>>, Contract)> {
+    let Payload::<Box<Request>, Box<Settings>> { request, settings } = serde_json::from_str(payload).ok()?;
+    Some((request, Contract::new(settings.map(|boxed| *boxed), settings::check_names).ok()?))
+}
+
+#[inline(never)]
+fn judge(request: &Request, payload: &str, context: Context) -> Response {
+    let contract = context.contract;
     let changes_content = |kind: &Kind| {
         !matches!(&*request.operation, "DELETE" | "CONNECT")
             && (request.sub_resource.is_empty() || kind.subresources().contains(&&*request.sub_resource))
     };
     let kind = Kind::find(&request.kind.group, &request.kind.kind).filter(changes_content);
-    let Some(kind) = kind.filter(|kind| registry::judges(&contract, *kind, &request.namespace)) else {
+    let Some(kind) = kind.filter(|kind| registry::judges(contract, *kind, &request.namespace)) else {
         return Response::accepted();
     };
     let write = Write {
@@ -66,17 +81,13 @@ pub fn respond(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Respo
         object: request.object.map_or("", RawValue::get),
         old: request.old_object.filter(|_| &*request.operation == "UPDATE").map(RawValue::get),
         user: &request.user_info.username,
-        request: text,
+        request: payload,
     };
-    let cluster = cluster.filter(|_| contract.settings.lookups == Some(true));
+    let cluster = context.cluster.filter(|_| contract.settings.lookups == Some(true));
     let budget = Budget::default();
     // The parsed object is dropped here, before the response copies it.
-    let verdict = Verdict::of(
-        Context { contract: &contract, now, cluster },
-        contract.phase(),
-        &write,
-        &write.parse(&budget),
-    );
+    let verdict =
+        Verdict::of(Context { cluster, ..context }, contract.phase(), &write, &write.parse(&budget));
     Response::of(&verdict, write.object)
 }
 

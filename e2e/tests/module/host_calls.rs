@@ -18,6 +18,23 @@ fn a_payload_that_cannot_be_read_is_refused_and_not_quoted() {
     }
 }
 
+#[test]
+fn the_time_comes_from_the_host() {
+    let until = |day: &str| {
+        let exception =
+            format!("exceptions: [{{rules: [exposed-key], namespaces: ['*'], reason: r, until: {day}}}]");
+        create(secret("app", &[("v", &LEAF.key)]).exposed()).under(&exception).in_wasm()
+    };
+    table! {
+        "a day that is past": until("2020-01-01") => "deny exposed-key";
+        "one to come": until("2999-01-01") => "admit";
+    }
+    // It is admitted without a warning, but is not the plain answer.
+    let write = until("2999-01-01");
+    let response = wasm::validate(&write.request, &write.settings.with("/phase", "validate"), &write.cluster);
+    assert_eq!(response["audit_annotations"]["exception"], "r");
+}
+
 fn leaf() -> Write {
     let entry = "{role: leaf, match: {names: ['vault-*-tls']}, signedBy: 'vault-*-ca'}";
     let settings = format!("{{presets: [], engines: [{{name: vault, secrets: [{entry}]}}]}}");

@@ -69,3 +69,43 @@ fn bad_settings_are_refused_with_their_path_and_the_choices() {
         assert!(error.starts_with(&format!("{path}: ")) && error.contains(hint), "{settings}: {error}");
     }
 }
+
+#[test]
+fn a_pin_is_the_canonical_base64_of_32_bytes() {
+    let is_taken = |pin: &str| {
+        let item = json!({"name": "a", "namespaces": ["a"], "names": ["a"], "publicKeys": [pin]});
+        validate_settings(&json!({"custody": [item]})).is_ok()
+    };
+    let pin = |bytes: &[u8]| format!("sha256:{}", b64(bytes));
+    let sound = pin(&[0xfb; 32]);
+    assert!(is_taken(&sound));
+    for unsound in [
+        pin(&[0xfb; 31]),
+        pin(&[0xfb; 33]),
+        pin(&[]),
+        sound.replace("sha256", "SHA256"),
+        sound.replace('=', ""),
+        sound.replace('+', "-"),
+        sound.replacen('+', " ", 1),
+        // The last character has two bits to spare, and no key's pin sets them.
+        sound.replace("s=", "t="),
+    ] {
+        assert!(!is_taken(&unsound), "{unsound}");
+    }
+}
+
+#[test]
+fn a_subject_has_a_kind_and_every_part_of_its_name() {
+    let is_taken = |subject: &str| validate_settings(&json!({"trusted": [subject]})).is_ok();
+    for sound in
+        ["User/a", "User/a/b", "!Group/*", "ServiceAccount/a/b", "!ServiceAccount/*", "ServiceAccount/*/*"]
+    {
+        assert!(is_taken(sound), "{sound}");
+    }
+    for account in ["", "a", "a/", "/b", "*/", "a/b/c", "a/b/"] {
+        assert!(!is_taken(&format!("ServiceAccount/{account}")), "{account}");
+    }
+    for unsound in ["", "*", "User", "User/", "Group/", "user/a"] {
+        assert!(!is_taken(unsound), "{unsound}");
+    }
+}

@@ -13,7 +13,7 @@ mod rivals;
 mod secret_conflict;
 
 use pki_contract::internals::resource::{Cluster, Miss};
-use pki_contract::internals::rules::Context;
+use pki_contract::internals::rules::{Clock, Context};
 
 use crate::survey::index::Index;
 use crate::{Manifests, Policy};
@@ -55,6 +55,6 @@ impl Policy {
     }
 
     pub(crate) fn context(&self, now: i64) -> Context<'_> {
-        Context { contract: &self.0, now, cluster: None }
+        Context { contract: &self.0, clock: Clock::At(now), cluster: None }
     }
 }

@@ -98,7 +98,7 @@ pub struct Choice(pub Preset);
 
 impl Choice {
     pub const fn named(name: Text) -> Self {
-        Self(Preset { name, namespaces: Globs(List::Empty), overrides: List::Empty })
+        Self(Preset { name, namespaces: Globs(List::EMPTY), overrides: List::EMPTY })
     }
 }
 

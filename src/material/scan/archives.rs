@@ -1,6 +1,8 @@
 //! Opens gzip, zip and tar. Members are scanned one layer down, and the bytes around them stay with
 //! the caller, so nothing is inflated twice and a file name or trailing text is still searched.
 
+use std::sync::LazyLock;
+
 use crc::{Crc, Table};
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::{
@@ -19,7 +21,9 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const ZIP_END: &[u8] = b"PK\x05\x06";
 const CORRUPT: Obstacle = "compressed data that is corrupt";
 const TAR_BLOCK: usize = 512;
-static CRC32: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC);
+/// Built on first use. As static data its 16 KiB would be mapped for every request.
+static CRC32: LazyLock<Box<Crc<u32, Table<16>>>> =
+    LazyLock::new(|| Box::new(Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC)));
 
 /// Formats that are recognised and not opened.
 pub fn unopenable(bytes: &[u8]) -> Option<Obstacle> {

@@ -3,8 +3,11 @@
 use crate::resource::OPAQUE;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { default: Action::Deny, checks: &[Check::secret(check)], ..Rule::new("anchor-shape", DOCS) };
+pub static RULE: Rule = Rule {
+    default: Action::Deny,
+    checks: &[Check::secret(check).only_if(is_listed)],
+    ..Rule::new("anchor-shape", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A trust anchor is not an Opaque Secret with CA certificates in ca.crt.",

@@ -5,8 +5,11 @@ use std::collections::HashSet;
 use crate::resource::Resource;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { default: Action::Deny, checks: &[Check::secret(check)], ..Rule::new("ca-replaced", DOCS) };
+pub static RULE: Rule = Rule {
+    default: Action::Deny,
+    checks: &[Check::secret(check).only_if(is_listed)],
+    ..Rule::new("ca-replaced", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A create-once CA gets another key.",

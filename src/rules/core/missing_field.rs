@@ -4,8 +4,11 @@ use crate::resource::OwnCertificate;
 use crate::resource::certificate::NEXT_PRIVATE_KEY;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { default: Action::Deny, checks: &[Check::secret(check)], ..Rule::new("missing-field", DOCS) };
+pub static RULE: Rule = Rule {
+    default: Action::Deny,
+    checks: &[Check::secret(check).only_if(is_listed)],
+    ..Rule::new("missing-field", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A data key that the entry requires is absent.",

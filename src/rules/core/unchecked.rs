@@ -3,7 +3,8 @@
 use crate::rules::prelude::*;
 use crate::rules::tls::fields::{self, Pair};
 
-pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("unchecked", DOCS) };
+pub static RULE: Rule =
+    Rule { checks: &[Check::secret(check).only_if(is_listed)], ..Rule::new("unchecked", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A term of the contract could not be tested.",

@@ -7,7 +7,8 @@ use crate::resource::Reading;
 use crate::rules::core::unchecked;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("broken-chain", DOCS) };
+pub static RULE: Rule =
+    Rule { checks: &[Check::secret(check).only_if(fields::are_loaded)], ..Rule::new("broken-chain", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "No valid path leads from tls.crt to a certificate in ca.crt.",
@@ -34,7 +35,7 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
     if anchors.is_empty() {
         return;
     }
-    let message = match data.verifier.validate(own.certificate, &own.intermediates(), &anchors, case.now) {
+    let message = match data.verifier.validate(own.certificate, &own.intermediates(), &anchors, case.clock.now()) {
         Chain::Reaches => return,
         // `weak-crypto` reports MD5, except on a self-issued certificate.
         Chain::Unverifiable(Obstacle::WeakAlgorithm) if !own.certificate.is_self_issued() => return,

@@ -23,8 +23,13 @@ impl Pair<'_> {
     }
 }
 
+/// Whether any of the Secret's fields are.
+pub fn are_loaded(case: &Case) -> bool {
+    is_listed(case) || case.resource.secret_type() == Some(TLS)
+}
+
 fn has_pairs(case: &Case) -> bool {
-    !case.classification.is_anchor() && (case.entry().is_some() || case.resource.secret_type() == Some(TLS))
+    are_loaded(case) && !case.classification.is_anchor()
 }
 
 /// The entry says that the Secret is for TLS. `credentials` makes no claim on its shape.

@@ -3,8 +3,11 @@
 use super::fields::{self, Pair};
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { default: Action::Deny, checks: &[Check::secret(check)], ..Rule::new("invalid-pem", DOCS) };
+pub static RULE: Rule = Rule {
+    default: Action::Deny,
+    checks: &[Check::secret(check).only_if(fields::are_loaded)],
+    ..Rule::new("invalid-pem", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "Go's TLS stack could not load a certificate or key field.",

@@ -4,8 +4,11 @@ use super::fields::{self, Pair};
 use crate::material::scan::{FoundCertificate, FoundKey};
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { default: Action::Deny, checks: &[Check::secret(check)], ..Rule::new("key-mismatch", DOCS) };
+pub static RULE: Rule = Rule {
+    default: Action::Deny,
+    checks: &[Check::secret(check).only_if(fields::are_loaded)],
+    ..Rule::new("key-mismatch", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "The key does not belong to the first certificate.",

@@ -5,7 +5,8 @@ use crate::contract::schema::Date;
 use crate::material::CLOCK_SKEW;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("not-yet-valid", DOCS) };
+pub static RULE: Rule =
+    Rule { checks: &[Check::secret(check).only_if(fields::are_loaded)], ..Rule::new("not-yet-valid", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A leaf or CA starts more than 5 minutes from now.",
@@ -25,7 +26,7 @@ stringData: {tls.crt: <future certificate>, tls.key: <leaf key>}",
 fn check(case: &Case, data: &Data, out: &mut Findings) {
     for own in fields::own_certificates(case, data) {
         let (start, end) = (own.certificate.not_before, own.certificate.not_after);
-        if start > case.now.saturating_add(CLOCK_SKEW) && end >= case.now {
+        if start > case.clock.now().saturating_add(CLOCK_SKEW) && end >= case.clock.now() {
             let message =
                 format_args!("the certificate is not valid until {}; check the issuer's clock", Date(start));
             RULE.report(out, own.field, message);

@@ -4,7 +4,8 @@ use crate::contract::schema::Date;
 use crate::material::CLOCK_SKEW;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("renewal-due", DOCS) };
+pub static RULE: Rule =
+    Rule { checks: &[Check::secret(check).only_if(is_listed)], ..Rule::new("renewal-due", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A leaf or CA is inside its entry's renewBefore.",
@@ -27,8 +28,8 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
     let Some(renewal) = case.entry().and_then(|entry| entry.renew_before) else { return };
     for own in case.certificates_under_terms(data) {
         let (start, end) = (own.certificate.not_before, own.certificate.not_after);
-        let is_valid = start <= case.now.saturating_add(CLOCK_SKEW) && case.now <= end;
-        if is_valid && end - renewal.seconds(end - start) < case.now {
+        let is_valid = start <= case.clock.now().saturating_add(CLOCK_SKEW) && case.clock.now() <= end;
+        if is_valid && end - renewal.seconds(end - start) < case.clock.now() {
             let message =
                 format_args!("the certificate expires on {}, inside its renewBefore; renew it", Date(end));
             RULE.report(out, own.field, message);

@@ -5,7 +5,10 @@ use crate::contract::schema::Usage;
 use crate::resource::{OwnCertificate, TLS};
 use crate::rules::prelude::*;
 
-pub static RULE: Rule = Rule { checks: &[Check::secret(check)], ..Rule::new("unusable-certificate", DOCS) };
+pub static RULE: Rule = Rule {
+    checks: &[Check::secret(check).only_if(fields::are_loaded)],
+    ..Rule::new("unusable-certificate", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "Go loads the Secret, but common clients cannot use it.",

@@ -5,7 +5,7 @@ use pki_contract::internals::contract::{Contract, presets};
 use pki_contract::internals::material::Budget;
 use pki_contract::internals::resource::certificate::{CERTIFICATE_NAME, NEXT_PRIVATE_KEY};
 use pki_contract::internals::resource::{Kind, Resource};
-use pki_contract::internals::rules::{Case, Context};
+use pki_contract::internals::rules::{Case, Clock, Context};
 use pki_contract::internals::verdict::labels;
 
 use super::holder::Marks;
@@ -27,7 +27,7 @@ impl<'a> Facts<'a> {
             .kind
             .filter(|kind| is_read_by_the_core(*kind))
             .and_then(|kind| Resource::parse(kind, &object.json, &object.place.namespace, &budget).ok());
-        let context = Context { contract, now: 0, cluster: None };
+        let context = Context { contract, clock: Clock::At(0), cluster: None };
         Self::of_parsed(object, parsed.as_ref().map(|resource| Case::new(context, resource)).as_ref())
     }
 

@@ -1,5 +1,8 @@
 //! The waPC exports, the clock and the cluster reader: the only code that calls Kubewarden.
 
+mod instance;
+
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -14,20 +17,27 @@ use serde_json::value::RawValue;
 use wapc_guest::{CallResult, host_call, register_function};
 
 use crate::resource::{Cluster, Freshness, Lookup, Miss};
+use crate::rules::Clock;
 use crate::verdict::{Response, wire};
 
 #[allow(unsafe_code, reason = "the host finds the entry point by this name")]
 #[unsafe(no_mangle)]
 extern "C" fn wapc_init() {
+    instance::start();
     register_function("validate", validate);
     register_function("validate_settings", validate_settings);
     register_function("protocol_version", kubewarden_policy_sdk::protocol_version_guest);
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs().cast_signed());
-    let Response { accepted, message, code, warnings, audit_annotations, mutated_object } =
-        wire::respond(payload, now, Some(&Host));
+    let (response, contract) =
+        wire::respond(payload, Clock::OnDemand(&LazyCell::new(unix_time)), Some(&Host));
+    instance::free_later(contract);
+    let Response { accepted, message, code, warnings, audit_annotations, mutated_object } = response;
+    // The usual answer. The SDK would spell out five nulls, for the host to read.
+    if accepted && warnings.is_none() && audit_annotations.is_none() && mutated_object.is_none() {
+        return Ok(br#"{"accepted":true}"#.into());
+    }
     Ok(serde_json::to_vec(&ValidationResponse {
         accepted,
         message,
@@ -41,6 +51,10 @@ fn validate(payload: &[u8]) -> CallResult {
 fn validate_settings(payload: &[u8]) -> CallResult {
     let message = crate::validate_settings(&String::from_utf8_lossy(payload)).err();
     Ok(serde_json::to_vec(&SettingsValidationResponse { valid: message.is_none(), message })?)
+}
+
+fn unix_time() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs().cast_signed())
 }
 
 struct Host;
