@@ -51,6 +51,15 @@ impl<'a> Guard<'a> {
         Self { namespace, items: Vec::new() }
     }
 
+    pub(super) fn among(
+        items: impl Iterator<Item = &'a Custody>,
+        namespace: &'a str,
+        name: &str,
+    ) -> Option<Self> {
+        let items: Vec<_> = items.filter(|item| item.is_home(namespace, name)).collect();
+        (!items.is_empty()).then_some(Self { namespace, items })
+    }
+
     /// What the first item calls the key.
     pub fn name(&self) -> Option<&'a str> {
         self.items.first().map(|item| &*item.name)
@@ -88,9 +97,7 @@ impl Contract {
 
     /// Absent if no item names the Secret.
     pub fn guard<'a>(&'a self, namespace: &'a str, name: &str) -> Option<Guard<'a>> {
-        let all = self.all(namespace, |terms| &terms.custody);
-        let items: Vec<_> = all.filter(|item| item.is_home(namespace, name)).collect();
-        (!items.is_empty()).then_some(Guard { namespace, items })
+        Guard::among(self.all(namespace, |terms| &terms.custody), namespace, name)
     }
 
     /// Whether the subject may reach any key.

@@ -3,6 +3,7 @@
 mod classification;
 pub mod custody;
 pub mod glob;
+mod homes;
 mod matching;
 pub mod presets;
 pub mod schema;
@@ -11,6 +12,7 @@ pub mod validation;
 use std::sync::Arc;
 
 pub use classification::{Classification, MatchedEntry};
+pub use homes::Homes;
 pub use matching::Derived;
 use schema::{Action, CertificateLimit, Choice, Exception, List, OptIn, Override, Phase, Preset, Settings};
 
@@ -40,6 +42,11 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// No namespace limits none.
+    fn holds_in(self, namespace: &str) -> bool {
+        namespace.is_empty() || self.preset.is_none_or(|preset| preset.namespaces.admits(namespace))
+    }
+
     pub fn overrides(self) -> &'a [Override] {
         self.preset.map_or(&[], |preset| &preset.overrides)
     }
@@ -84,9 +91,9 @@ impl Contract {
         check_names: impl Fn(&Settings) -> validation::Checked,
     ) -> Result<Self, String> {
         let settings = settings.unwrap_or_default();
+        let presets = validation::find_presets(chosen(&settings))?;
         validation::check(&settings)?;
         check_names(&settings)?;
-        let presets = chosen(&settings).iter().filter_map(|choice| presets::find(&choice.0.name)).collect();
         Ok(Self { settings: Arc::new(settings), presets, has_trials: true })
     }
 
@@ -113,8 +120,8 @@ impl Contract {
     /// The user's terms, then each preset that holds in the namespace. No namespace limits none.
     pub fn sources<'a>(&'a self, namespace: &str) -> impl Iterator<Item = Source<'a>> {
         let presets = (chosen(&self.settings).iter().zip(&self.presets))
-            .filter(move |(Choice(preset), _)| namespace.is_empty() || preset.namespaces.admits(namespace))
-            .map(|(Choice(preset), terms)| Source { terms, preset: Some(preset) });
+            .map(|(Choice(preset), terms)| Source { terms, preset: Some(preset) })
+            .filter(move |source| source.holds_in(namespace));
         std::iter::once(Source { terms: &self.settings, preset: None }).chain(presets)
     }
 

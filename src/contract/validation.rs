@@ -1,7 +1,7 @@
 //! What the schema's types cannot refuse by themselves. Each error starts with the path of its field.
 
 use super::presets::{self, PRESETS};
-use super::schema::{Allow, Custody, Engine, Entry, EntryRole, Match, Settings, Text};
+use super::schema::{Allow, Choice, Custody, Engine, Entry, EntryRole, Match, Preset, Settings, Text};
 use super::{LABEL_PREFIX, glob};
 use crate::material::Pin;
 use crate::resource::Material;
@@ -32,16 +32,20 @@ fn under(path: &str, checked: Checked) -> Checked {
     checked.map_err(|error| format!("{path}{error}"))
 }
 
+/// The terms of each chosen preset.
+pub fn find_presets(chosen: &[Choice]) -> Result<Vec<&'static Settings>, String> {
+    let mut found = Vec::with_capacity(chosen.len());
+    for (n, Choice(Preset { name, .. })) in chosen.iter().enumerate() {
+        found.push(presets::find(name).ok_or_else(|| {
+            let names: Vec<_> = PRESETS.iter().map(|(name, _)| *name).collect();
+            format!("presets[{n}]: unknown preset `{name}`, expected one of {}", names.join(", "))
+        })?);
+    }
+    Ok(found)
+}
+
 pub fn check(settings: &Settings) -> Checked {
     each("presets", settings.presets.as_deref().unwrap_or_default(), |choice| {
-        if presets::find(&choice.0.name).is_none() {
-            let names: Vec<_> = PRESETS.iter().map(|(name, _)| *name).collect();
-            return Err(format!(
-                ": unknown preset `{}`, expected one of {}",
-                choice.0.name,
-                names.join(", ")
-            ));
-        }
         each(".overrides", &choice.0.overrides, |change| under(".match", any_match(&change.scope)))
     })?;
     each("exceptions", &settings.exceptions, |exception| {

@@ -229,6 +229,26 @@ fn requests_and_guarded_keys_are_bounded() {
 }
 
 #[test]
+fn a_binding_costs_in_proportion_to_the_guarded_keys() {
+    let role = cluster_role("r", "[{apiGroups: [''], resources: [secrets], verbs: [get]}]");
+    let write = create(cluster_role_binding("b", "ClusterRole/r", &["User/alice"])).beside(&[&role]);
+    for (namespace, name) in [("pki", "ca-N"), ("team-N", "ca"), ("team-N", "*-ca"), ("team-*", "ca-N")] {
+        let [few, many] = [100, 1000].map(|count| {
+            let item = |number: usize| {
+                let [namespace, name] = [namespace, name].map(|glob| glob.replace('N', &number.to_string()));
+                json!({"name": "CA", "namespaces": [namespace], "names": [name]})
+            };
+            let settings = json!({"lookups": true, "custody": (0..count).map(item).collect::<Value>()});
+            let cost = wasm::metered(&write.request, &settings, &write.cluster);
+            let all_keys = format!("and {} more, by `read`", count - 2);
+            assert!(cost.response.to_string().contains(&all_keys), "{}", cost.response);
+            cost.instructions
+        });
+        assert!(many < 15 * few, "{namespace}/{name}: {few} instructions, and {many} at ten times");
+    }
+}
+
+#[test]
 fn the_labeller_verifies_no_signature() {
     let write = create(tls("nats-a-tls", &LEAF).field("ca.crt", &CA.crt));
     let [labeller, gate] = ["mutate", "validate"]

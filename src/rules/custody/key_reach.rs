@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::limits::{count_globs, report_unread, spend_on_globs};
+use crate::contract::Homes;
 use crate::contract::custody::Guard;
 use crate::contract::schema::Custody;
 use crate::resource::rbac::{Binding, Objects, Role, Subject, Way, way};
@@ -207,6 +208,7 @@ fn items_in_scope<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Custody> {
 /// No Secret is looked up, so each glob of an item stands for the Secrets that it fits. Read as a name,
 /// a glob is also fitted by every wider glob, which is how another item's readers come to count.
 fn keys_in_scope<'a>(case: &Case<'a>) -> Vec<GuardedKey<'a>> {
+    let homes = Homes::new(case.contract, case.namespace());
     let (mut keys, mut seen) = (Vec::new(), BTreeSet::new());
     for item in items_in_scope(case) {
         let namespaces = match case.namespace() {
@@ -215,11 +217,7 @@ fn keys_in_scope<'a>(case: &Case<'a>) -> Vec<GuardedKey<'a>> {
         };
         for namespace in namespaces {
             for name in item.names.included().filter(|name| seen.insert((namespace, *name))) {
-                keys.extend(case.contract.guard(namespace, name).map(|guard| GuardedKey {
-                    namespace,
-                    name,
-                    guard,
-                }));
+                keys.extend(homes.guard(namespace, name).map(|guard| GuardedKey { namespace, name, guard }));
             }
         }
     }
