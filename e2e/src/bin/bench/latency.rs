@@ -31,6 +31,9 @@ const GOALS: [(&str, f64, Option<f64>); 10] = [
     ("Pod, everything on", 1.5, None),
 ];
 
+/// What policy-server takes to hand over the settings. It has no goal, since no module can change it.
+const SETTINGS_ALONE: &str = "the floor, given those settings";
+
 const REGO_METADATA: &str = r#"(module (@custom "io.kubewarden.metadata"
   "{\"protocolVersion\":\"v1\",\"rules\":[],\"mutating\":false,\"executionMode\":\"opa\"}"))"#;
 
@@ -48,10 +51,11 @@ impl Row {
     }
 
     fn print(self) {
-        let (_, floor_goal, rego_goal) = GOALS.into_iter().find(|goal| goal.0 == self.name).expect("a goal");
+        let goal = GOALS.into_iter().find(|goal| goal.0 == self.name);
+        assert!(goal.is_some() || self.name == SETTINGS_ALONE, "{} has no goal", self.name);
+        let (floor_goal, rego_goal) = goal.map_or((None, None), |(_, floor, rego)| (Some(floor), rego));
         let [floor, rego, labeller, gate] = self.times.map(median_milliseconds);
-        let ratios =
-            [beside_goal(gate / floor, Some(floor_goal)), beside_goal(gate / rego, rego_goal)].join(" | ");
+        let ratios = [beside_goal(gate / floor, floor_goal), beside_goal(gate / rego, rego_goal)].join(" | ");
         println!("| {} | {floor:.2} | {rego:.2} | {labeller:.2} | {gate:.2} | {ratios} |", self.name);
     }
 }
@@ -70,8 +74,10 @@ fn rego_module(folder: &Path) -> Result<String> {
 fn serve(folder: &Path) -> Result<PolicyServer> {
     let module = file_url(&module_path());
     let [mutate, validate] = ["mutate", "validate"].map(|phase| everything_on().with("/phase", phase));
+    let empty = empty_module(folder)?;
     let others = json!({
-        "floor": {"module": empty_module(folder)?},
+        "floor": {"module": empty},
+        "full-floor": {"module": empty, "settings": validate},
         "rego": {"module": rego_module(folder)?},
         "full-labeller": {"module": module, "settings": mutate, "allowedToMutate": true},
         "full-gate": {"module": module, "settings": validate},
@@ -99,6 +105,7 @@ pub fn table() -> Result {
     for (name, object) in under_everything() {
         rows.push(Row::new(name, &object, "full-labeller", "full-gate"));
     }
+    rows.push(Row::new(SETTINGS_ALONE, &under_everything()[0].1, "full-floor", "full-floor"));
     // Policies take turns, and each row is spread over the whole run, so that noise hits all alike.
     for _ in 0..ROUNDS {
         for row in &mut rows {
