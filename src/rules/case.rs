@@ -187,11 +187,6 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Whether the ownership table has an entry for the object.
-pub fn is_listed(case: &Case) -> bool {
-    case.entry().is_some()
-}
-
 /// Asks the cache, and asks again without it before an answer that is not `fine` is acted on.
 pub fn confirmed<T>(fine: impl Fn(&T) -> bool, ask: impl Fn(Freshness) -> T) -> T {
     Some(ask(Freshness::Cached)).filter(fine).unwrap_or_else(|| ask(Freshness::Fresh))

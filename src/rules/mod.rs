@@ -25,9 +25,9 @@ pub use rule::{Check, Docs, Example, Extension, Needs, Quarantine, Rule, Softens
 
 /// What nearly every rule's file needs.
 mod prelude {
-    pub use super::case::{Case, is_listed};
+    pub use super::case::Case;
     pub use super::findings::Findings;
-    pub use super::rule::{Check, Docs, Example, Extension, Needs, Rule, Softens};
+    pub use super::rule::{Check, Docs, Example, Extension, Needs, Rule, Softens, Writes};
     pub use crate::contract::schema::{Action, EntryRole};
     pub use crate::resource::certificate::CertificateSpec;
     pub use crate::resource::{Data, Fault, FieldPath, Kind, Quoted};

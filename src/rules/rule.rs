@@ -8,7 +8,7 @@ use super::findings::Findings;
 use crate::contract::Contract;
 use crate::contract::schema::Action;
 use crate::resource::certificate::CertificateSpec;
-use crate::resource::{Body, Data, Fault, FieldPath, Kind, Lookup};
+use crate::resource::{Body, Data, Fault, FieldPath, Kind, Lookup, TLS};
 
 pub struct Rule {
     pub name: &'static str,
@@ -134,6 +134,32 @@ impl Needs {
     }
 }
 
+/// The writes in which a check can find anything. The host prepares each function on its first call in
+/// a request, so a check that is not called costs less than one that returns at once.
+#[derive(Clone, Copy)]
+pub enum Writes {
+    All,
+    Updates,
+    /// Of an object that has an entry.
+    Listed,
+    /// Those, and of any Secret of the type `kubernetes.io/tls`.
+    ListedOrTls,
+    /// Of an exposed Secret or a trust anchor.
+    HandedOut,
+}
+
+impl Writes {
+    pub fn include(self, case: &Case) -> bool {
+        match self {
+            Self::All => true,
+            Self::Updates => case.previous.is_some(),
+            Self::Listed => case.entry().is_some(),
+            Self::ListedOrTls => case.entry().is_some() || case.resource.secret_type() == Some(TLS),
+            Self::HandedOut => case.classification.must_be_keyless(),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Run {
     Data(fn(&Case, &Data, &mut Findings)),
@@ -151,9 +177,7 @@ pub struct Check {
     /// It can tell nothing without its look-ups.
     pub only_with_lookups: bool,
     pub only_on_create: bool,
-    /// A test that many checks share. The host prepares each function on its first call in a request,
-    /// so a check that is not called costs less than one that returns at once.
-    only_if: Option<fn(&Case) -> bool>,
+    writes: Writes,
     /// It judges what it is sent, but is no reason to send anything.
     pub only_if_sent: bool,
     /// Whether an UPDATE (old, new) hands out more than before, which ends all leniency.
@@ -169,7 +193,7 @@ impl Check {
             lookups: &[],
             only_with_lookups: false,
             only_on_create: false,
-            only_if: None,
+            writes: Writes::All,
             only_if_sent: false,
             widens: None,
             run,
@@ -208,8 +232,8 @@ impl Check {
         Self { only_on_create: true, ..self }
     }
 
-    pub const fn only_if(self, holds: fn(&Case) -> bool) -> Self {
-        Self { only_if: Some(holds), ..self }
+    pub const fn only_for(self, writes: Writes) -> Self {
+        Self { writes, ..self }
     }
 
     pub const fn only_if_sent(self) -> Self {
@@ -231,7 +255,7 @@ impl Check {
         if !self.is_for(case.contract, case.resource.kind, case.namespace())
             || self.only_with_lookups && case.cluster.is_none()
             || self.only_on_create && case.previous.is_some()
-            || self.only_if.is_some_and(|holds| !holds(case))
+            || !self.writes.include(case)
         {
             return Ok(());
         }

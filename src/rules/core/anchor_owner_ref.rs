@@ -4,7 +4,7 @@ use super::copies;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(is_listed)], ..Rule::new("anchor-owner-ref", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::Listed)], ..Rule::new("anchor-owner-ref", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A trust anchor is owned by a Secret, or a managed copy has no owner.",

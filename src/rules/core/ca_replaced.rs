@@ -7,7 +7,7 @@ use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     default: Action::Deny,
-    checks: &[Check::secret(check).only_if(is_listed)],
+    checks: &[Check::secret(check).only_for(Writes::Listed)],
     ..Rule::new("ca-replaced", DOCS)
 };
 

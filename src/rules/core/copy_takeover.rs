@@ -3,8 +3,11 @@
 use super::copies::{annotation, marks};
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { default: Action::Deny, checks: &[Check::secret(check)], ..Rule::new("copy-takeover", DOCS) };
+pub static RULE: Rule = Rule {
+    default: Action::Deny,
+    checks: &[Check::secret(check).only_for(Writes::Updates)],
+    ..Rule::new("copy-takeover", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A foreign Secret becomes a managed copy, or a copy gets another source.",

@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     default: Action::Deny,
     quarantine: Some(hide),
     checks: &[
-        Check::secret(check_data),
+        Check::secret(check_data).only_for(Writes::HandedOut),
         Check::config_map(check_data).needing(Needs::TrustBundles),
         Check::certificate(check_certificate),
     ],

@@ -4,7 +4,7 @@ use crate::rules::prelude::*;
 use crate::rules::tls::fields::{self, Pair};
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(is_listed)], ..Rule::new("unchecked", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::Listed)], ..Rule::new("unchecked", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A term of the contract could not be tested.",

@@ -5,7 +5,10 @@ use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     default: Action::Deny,
-    checks: &[Check::secret(check), Check::config_map(check).needing(Needs::TrustBundles)],
+    checks: &[
+        Check::secret(check).only_for(Writes::HandedOut),
+        Check::config_map(check).needing(Needs::TrustBundles),
+    ],
     ..Rule::new("uninspectable", DOCS)
 };
 

@@ -6,7 +6,7 @@ use crate::rules::prelude::*;
 pub static RULE: Rule = Rule {
     default: Action::Deny,
     softens: Softens::WhenAlreadyBroken,
-    checks: &[Check::secret(check_secret).only_if(is_listed), Check::certificate(check_certificate)],
+    checks: &[Check::secret(check_secret).only_for(Writes::Listed), Check::certificate(check_certificate)],
     ..Rule::new("wrong-usage", DOCS)
 };
 

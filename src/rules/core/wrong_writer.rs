@@ -4,7 +4,7 @@ use crate::resource::Resource;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(is_listed)], ..Rule::new("wrong-writer", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::Listed)], ..Rule::new("wrong-writer", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "Someone outside the engine's writers sets the data.",

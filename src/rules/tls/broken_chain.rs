@@ -8,7 +8,7 @@ use crate::rules::core::unchecked;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(fields::are_loaded)], ..Rule::new("broken-chain", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::ListedOrTls)], ..Rule::new("broken-chain", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "No valid path leads from tls.crt to a certificate in ca.crt.",

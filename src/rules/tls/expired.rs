@@ -5,7 +5,7 @@ use crate::contract::schema::Date;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(fields::are_loaded)], ..Rule::new("expired", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::ListedOrTls)], ..Rule::new("expired", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A leaf, a CA or a whole trust anchor has expired.",

@@ -2,7 +2,7 @@
 
 use crate::material::load::{self, Certificates, Pem, Survey};
 use crate::material::{Cause, PrivateKey};
-use crate::resource::{Field, OwnCertificate, Reading, Slot, TLS};
+use crate::resource::{Field, OwnCertificate, Reading, Slot};
 use crate::rules::prelude::*;
 
 /// Fields with other names than `NAME.crt` and `NAME.key` beyond this many are searched but not loaded.
@@ -23,13 +23,8 @@ impl Pair<'_> {
     }
 }
 
-/// Whether any of the Secret's fields are.
-pub fn are_loaded(case: &Case) -> bool {
-    is_listed(case) || case.resource.secret_type() == Some(TLS)
-}
-
 fn has_pairs(case: &Case) -> bool {
-    are_loaded(case) && !case.classification.is_anchor()
+    Writes::ListedOrTls.include(case) && !case.classification.is_anchor()
 }
 
 /// The entry says that the Secret is for TLS. `credentials` makes no claim on its shape.

@@ -6,7 +6,7 @@ use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     default: Action::Deny,
-    checks: &[Check::secret(check).only_if(fields::are_loaded)],
+    checks: &[Check::secret(check).only_for(Writes::ListedOrTls)],
     ..Rule::new("key-mismatch", DOCS)
 };
 

@@ -5,8 +5,10 @@ use crate::contract::schema::Date;
 use crate::material::CLOCK_SKEW;
 use crate::rules::prelude::*;
 
-pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(fields::are_loaded)], ..Rule::new("not-yet-valid", DOCS) };
+pub static RULE: Rule = Rule {
+    checks: &[Check::secret(check).only_for(Writes::ListedOrTls)],
+    ..Rule::new("not-yet-valid", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A leaf or CA starts more than 5 minutes from now.",

@@ -5,7 +5,7 @@ use crate::material::CLOCK_SKEW;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(is_listed)], ..Rule::new("renewal-due", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::Listed)], ..Rule::new("renewal-due", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "A leaf or CA is inside its entry's renewBefore.",

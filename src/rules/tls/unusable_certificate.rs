@@ -6,7 +6,7 @@ use crate::resource::{OwnCertificate, TLS};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
-    checks: &[Check::secret(check).only_if(fields::are_loaded)],
+    checks: &[Check::secret(check).only_for(Writes::ListedOrTls)],
     ..Rule::new("unusable-certificate", DOCS)
 };
 

@@ -6,7 +6,7 @@ use crate::resource::Field;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_if(fields::are_loaded)], ..Rule::new("weak-crypto", DOCS) };
+    Rule { checks: &[Check::secret(check).only_for(Writes::ListedOrTls)], ..Rule::new("weak-crypto", DOCS) };
 
 const DOCS: Docs = Docs {
     meaning: "RSA under 2048 bits, or an MD5 or SHA-1 signature.",

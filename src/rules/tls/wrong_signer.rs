@@ -10,7 +10,7 @@ use crate::rules::prelude::*;
 pub static RULE: Rule = Rule {
     default: Action::Deny,
     softens: Softens::WhenAlreadyBroken,
-    checks: &[Check::secret(check).only_if(is_listed).looking_up(&[SECRET, CONFIG_MAP])],
+    checks: &[Check::secret(check).only_for(Writes::Listed).looking_up(&[SECRET, CONFIG_MAP])],
     ..Rule::new("wrong-signer", DOCS)
 };
 
