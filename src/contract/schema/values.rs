@@ -121,7 +121,7 @@ impl<T> From<Option<Items<T>>> for List<T> {
     }
 }
 
-/// Most lists have one item, for which `Vec`'s own reader would make room for four.
+/// A list with no room to spare. Most have one item, for which `Vec`'s own reader would make room for four.
 struct Items<T>(Vec<T>);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Items<T> {
@@ -141,6 +141,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
         while let Some(item) = items.next_element()? {
             self.0.push(item);
         }
+        self.0.shrink_to_fit();
         Ok(self)
     }
 }
