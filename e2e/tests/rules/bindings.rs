@@ -178,3 +178,15 @@ fn padding_hides_no_subject() {
         bound(binding("pki", &subjects), READER).under(&json!({"trusted": trusted}).to_string()).says();
     assert!(said.starts_with("[key-reach] subjects: are too many"), "{said}");
 }
+
+#[test]
+fn a_role_that_names_a_secret_is_judged_for_hundreds_of_homes() {
+    let role = "[{apiGroups: [''], resources: [secrets], verbs: [get], resourceNames: [app-password]}]";
+    let with_homes = |count: usize| {
+        let item = |n| json!({"name": "CA", "namespaces": [format!("team-{n}")], "names": ["ca"]});
+        let settings = json!({"custody": (0..count).map(item).collect::<Value>()});
+        bound(binding("", &["User/alice"]), role).under(&settings.to_string())
+    };
+    assert_eq!(with_homes(850).outcome(), "admit");
+    assert!(with_homes(950).says().starts_with("[key-reach] subjects: are too many"));
+}
