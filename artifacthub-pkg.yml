@@ -162,7 +162,7 @@ annotations:
       resources:
       - secretcopiers
 containersImages:
-- image: registry.example/pki-contract:v0.1.0
+- image: registry.example/pki-contract:v0.2.0
   name: policy
 createdAt: 2026-12-25T07:49:04.161410065Z
 description: Keeps private keys away from tenants and enforces who owns each PKI
@@ -174,7 +174,7 @@ install: |
   ```console
   git clone https://source.example/pki-contract pki-contract
   helm upgrade --install pki-contract pki-contract/deploy/chart \
-    --set module=registry://registry.example/pki-contract:v0.1.0 \
+    --set module=registry://registry.example/pki-contract:v0.2.0 \
     --set settings.warnOnly=true
   ```
   Then follow `docs/operations.md` to choose settings and to start denying. Do not use
@@ -196,4 +196,4 @@ provider:
   name: pki-contract
 recommendations:
 - url: https://artifacthub.io/packages/helm/kubewarden/kubewarden-controller
-version: 0.1.0
+version: 0.2.0

@@ -8,7 +8,7 @@ annotations:
   io.artifacthub.keywords: pki, tls, secret, private key, cert-manager, multi-tenancy, cozystack
   io.artifacthub.resources: Secret, Certificate, CertificateRequest, Role, ConfigMap, Pod, RoleBinding, ClusterRoleBinding
   io.kubewarden.policy.title: pki-contract
-  io.kubewarden.policy.version: 0.1.0
+  io.kubewarden.policy.version: 0.2.0
   io.kubewarden.policy.description: Keeps private keys away from tenants and enforces who owns each PKI
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Secrets

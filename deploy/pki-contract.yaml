@@ -29,7 +29,7 @@ metadata:
     io.kubewarden.policy.category: Secrets
     io.kubewarden.policy.severity: critical
 spec:
-  module: "registry://registry.example/pki-contract:v0.1.0"
+  module: "registry://registry.example/pki-contract:v0.2.0"
   policyServer: "default"
   mode: protect
   mutating: true
@@ -93,7 +93,7 @@ metadata:
     io.kubewarden.policy.category: Secrets
     io.kubewarden.policy.severity: critical
 spec:
-  module: "registry://registry.example/pki-contract:v0.1.0"
+  module: "registry://registry.example/pki-contract:v0.2.0"
   policyServer: "default"
   mode: protect
   mutating: false

@@ -1,7 +1,7 @@
 # docs/operations.md explains the three policies: the labeller, the gate and the guard.
 
 # Where `make push` put the module. This default is a placeholder that resolves nowhere.
-module: registry://registry.example/pki-contract:v0.1.0
+module: registry://registry.example/pki-contract:v0.2.0
 
 # The policy's settings, for all three policies. The chart sets `phase`.
 settings: {}
