@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
+use pki_contract_offline::input::KeySearch;
 use pki_contract_offline::{Manifests, Policy, is_subdomain};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
@@ -60,12 +61,15 @@ pub struct Input {
     /// Accept a file or standard input that holds no Kubernetes object
     #[arg(long)]
     allow_empty: bool,
+    /// The paths hold all of a cluster, so an object that they lack does not exist
+    #[arg(long)]
+    whole: bool,
 }
 
 impl Input {
     /// Reports what it could not read, which makes the exit status 2, and what it passed over.
     pub fn read(&self, console: &mut Console) -> io::Result<Manifests> {
-        let manifests = self.read_visiting(console, None)?;
+        let manifests = self.read_searching(console, false)?;
         for line in remarks::passed_over(&manifests.passed_over) {
             console.note(format_args!("passed over {line}"));
         }
@@ -73,6 +77,14 @@ impl Input {
     }
 
     /// As `read`, for a command that has its own summary of what was passed over.
+    pub fn read_searching(&self, console: &mut Console, search_keys: bool) -> io::Result<Manifests> {
+        let mut search = KeySearch::default();
+        let visitor: Visitor = &mut |file, bytes| search.search(file, &files::repository_path(file), bytes);
+        let mut manifests = self.read_visiting(console, search_keys.then_some(visitor))?;
+        manifests.key_search = search_keys.then_some(search);
+        Ok(manifests)
+    }
+
     pub fn read_visiting(&self, console: &mut Console, visitor: Option<Visitor>) -> io::Result<Manifests> {
         if self.cluster || self.context.is_some() {
             let manifests = cluster::read(self.context.as_deref())?;
@@ -81,6 +93,7 @@ impl Input {
         }
         let mut manifests = Manifests::new(self.namespace.as_deref().unwrap_or("default"));
         manifests.allow_empty = self.allow_empty;
+        manifests.is_whole = self.whole;
         files::read(&self.paths, &Excluded::new(&self.exclude)?, &mut manifests, visitor);
         remarks::unreadable(console, &manifests.unreadable);
         let homeless = manifests.without_namespace();

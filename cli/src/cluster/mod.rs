@@ -66,6 +66,7 @@ impl Reader<'_> {
         let served = self.discover().await.map_err(|error| failure::describe(&error))?;
         let mut manifests = Manifests::new("default");
         manifests.is_whole_cluster = true;
+        manifests.is_whole = true;
         let mut forbidden = Vec::new();
         for ((group, kind), served) in served {
             match self.list(&served, kind, &mut manifests).await {

@@ -127,3 +127,9 @@ pub fn from_root(file: &Path) -> Option<PathBuf> {
     let root = walk::repository_root(&file).or_else(|| Path::new(".").canonicalize().ok())?;
     Some(file.strip_prefix(root).ok()?.to_owned())
 }
+
+/// Spells a file in one way, so that neither an exception nor a baseline depends on how a folder was typed.
+pub fn repository_path(file: &str) -> String {
+    let path = from_root(Path::new(file)).map_or(file.into(), |path| path.display().to_string());
+    path.replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -3,6 +3,7 @@
 pub mod cluster;
 mod identity;
 pub(crate) mod json;
+mod key_search;
 mod object;
 mod passed_over;
 mod reader;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use key_search::{CommittedKey, KeySearch, UnsearchedFile};
 pub use object::{Document, Object, Place};
 pub use passed_over::{PassedOver, Reason};
 use reader::{Found, Source};
@@ -39,6 +41,24 @@ pub struct Unreadable {
     pub problem: String,
 }
 
+/// A kind that the cluster serves and that the account may not list.
+#[derive(Debug)]
+pub struct UnlistedKind {
+    pub group: &'static str,
+    pub kind: &'static str,
+    /// The name that RBAC knows it by.
+    pub plural: String,
+    /// Stands where a file's name would.
+    pub source: Arc<str>,
+}
+
+impl UnlistedKind {
+    /// What to add to the account's ClusterRole.
+    pub fn rbac_rule(&self) -> String {
+        format!("{{apiGroups: [\"{}\"], resources: [{}], verbs: [list]}}", self.group, self.plural)
+    }
+}
+
 /// The objects read so far.
 #[derive(Default)]
 pub struct Manifests {
@@ -53,6 +73,11 @@ pub struct Manifests {
     pub allow_empty: bool,
     /// The objects were listed from a cluster, so one that is absent does not exist.
     pub is_whole_cluster: bool,
+    /// The input is all of a cluster, by `--cluster` or `--whole`. For one kind, ask `has_all`.
+    pub is_whole: bool,
+    pub unlisted: Vec<UnlistedKind>,
+    /// Present if every file was searched for private keys.
+    pub key_search: Option<KeySearch>,
     /// Each as its group and its name.
     kinds: BTreeSet<(String, String)>,
     /// What aliases have copied beyond their documents' own allowance.
@@ -73,6 +98,15 @@ impl Manifests {
     /// Whether the input has an object of this kind. The group of `v1` is empty.
     pub fn has_kind(&self, group: &str, kind: &str) -> bool {
         self.kinds.contains(&(group.to_owned(), kind.to_owned()))
+    }
+
+    /// Whether an object of this kind that the input lacks does not exist.
+    pub fn has_all(&self, group: &str, kind: &str) -> bool {
+        let is_listed = || {
+            cluster::kinds().any(|listed| listed == (group, kind))
+                && !self.unlisted.iter().any(|unlisted| (unlisted.group, unlisted.kind) == (group, kind))
+        };
+        self.is_whole && (!self.is_whole_cluster || is_listed())
     }
 
     /// The group and the name of each kind in the input.
