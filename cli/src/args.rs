@@ -87,13 +87,15 @@ impl Input {
 
     pub fn read_visiting(&self, console: &mut Console, visitor: Option<Visitor>) -> io::Result<Manifests> {
         if self.cluster || self.context.is_some() {
-            let manifests = cluster::read(self.context.as_deref())?;
+            let mut manifests = cluster::read(self.context.as_deref())?;
+            manifests.sort();
             remarks::unreadable(console, &manifests.unreadable);
             return Ok(manifests);
         }
         let mut manifests = Manifests::new(self.namespace.as_deref().unwrap_or("default"));
         manifests.allow_empty = self.allow_empty;
         manifests.is_whole = self.whole;
+        manifests.is_namespace_assumed = self.namespace.is_none();
         files::read(&self.paths, &Excluded::new(&self.exclude)?, &mut manifests, visitor);
         remarks::unreadable(console, &manifests.unreadable);
         let homeless = manifests.without_namespace();
@@ -111,6 +113,7 @@ impl Input {
                 remarks::first_few(&misnamed)
             ));
         }
+        manifests.sort();
         Ok(manifests)
     }
 }

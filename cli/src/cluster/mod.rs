@@ -12,7 +12,8 @@ use kube::Client;
 use kube::api::ListParams;
 use kube::core::Request;
 use pki_contract_offline::Manifests;
-use pki_contract_offline::input::cluster::{self, Page};
+use pki_contract_offline::input::cluster::Page;
+use pki_contract_offline::input::{UnlistedKind, kinds};
 
 use crate::output::spinner;
 
@@ -71,6 +72,10 @@ impl Reader<'_> {
         for ((group, kind), served) in served {
             match self.list(&served, kind, &mut manifests).await {
                 Ok(()) => manifests.add_kind(group, kind),
+                Err(kube::Error::Api(status)) if status.code == 403 && kinds::is_optional(group, kind) => {
+                    let source = self.source.as_str().into();
+                    manifests.unlisted.push(UnlistedKind { group, kind, plural: served.plural, source });
+                }
                 Err(kube::Error::Api(status)) if status.code == 403 => forbidden.push(served.resource()),
                 Err(error) => {
                     return Err(format!("listing {}: {}", served.resource(), failure::describe(&error)));
@@ -88,13 +93,13 @@ impl Reader<'_> {
     async fn discover(&self) -> kube::Result<BTreeMap<(&'static str, &'static str), Served>> {
         let mut lists = vec![self.client.list_core_api_resources("v1").await?];
         for group in self.client.list_api_groups().await?.groups {
-            if cluster::kinds().any(|(name, _)| name == group.name) {
+            if kinds::listed().any(|(name, _)| name == group.name) {
                 for version in versions(group) {
                     lists.push(self.client.list_api_group_resources(&version).await?);
                 }
             }
         }
-        let served = cluster::kinds().filter_map(|(group, kind)| {
+        let served = kinds::listed().filter_map(|(group, kind)| {
             Some(((group, kind), lists.iter().find_map(|list| find(list, group, kind))?))
         });
         Ok(served.collect())

@@ -33,7 +33,7 @@ fn the_documented_role_lists_each_kind_that_is_read_and_no_other() {
         let resources = rule["resources"].as_array().unwrap().iter();
         documented.extend(resources.map(|resource| format!("{group}/{}", resource.as_str().unwrap())));
     }
-    let kinds = pki_contract_offline::input::cluster::kinds();
+    let kinds = pki_contract_offline::input::kinds::listed();
     let mut read: Vec<_> = kinds.map(|(group, kind)| format!("{group}/{}", plural(kind))).collect();
     documented.sort();
     read.sort();

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pki_contract::internals::material::{Budget, scan};
-use pki_contract::internals::resource::Kind;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,26 +14,9 @@ use super::reader::{self, Source};
 use super::text::Part;
 use super::yaml::Allowance;
 
-/// Kinds with no row in the core's table, where a CA bundle or a pasted key is often found.
-const OTHER_KINDS: [(&str, &str); 8] = [
-    ("admissionregistration.k8s.io", "MutatingWebhookConfiguration"),
-    ("admissionregistration.k8s.io", "ValidatingWebhookConfiguration"),
-    ("apiextensions.k8s.io", "CustomResourceDefinition"),
-    ("apiregistration.k8s.io", "APIService"),
-    ("argoproj.io", "Application"),
-    ("helm.toolkit.fluxcd.io", "HelmRelease"),
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"),
-    ("trust.cert-manager.io", "Bundle"),
-];
-
 /// Stands for a value that no rule needs, such as a password. It is base64 itself.
 const WITHHELD: &str = "d2l0aGhlbGQ=";
 const LAST_APPLIED: &str = "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration";
-
-/// The group and the name of each kind that is worth listing.
-pub fn kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
-    Kind::ALL.iter().map(|kind| (kind.group(), kind.name())).chain(OTHER_KINDS)
-}
 
 /// One answer to a list request.
 pub struct Page<'a> {

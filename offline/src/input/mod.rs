@@ -4,6 +4,7 @@ pub mod cluster;
 mod identity;
 pub(crate) mod json;
 mod key_search;
+pub mod kinds;
 mod object;
 mod passed_over;
 mod reader;
@@ -63,7 +64,7 @@ impl UnlistedKind {
 #[derive(Default)]
 pub struct Manifests {
     namespace: String,
-    /// Every object, of whatever kind, in the order of the input.
+    /// Every object, of whatever kind.
     pub objects: Vec<Arc<Object>>,
     /// Those of `objects` whose kind is in the core's table.
     pub documents: Vec<Document>,
@@ -75,6 +76,8 @@ pub struct Manifests {
     pub is_whole_cluster: bool,
     /// The input is all of a cluster, by `--cluster` or `--whole`. For one kind, ask `has_all`.
     pub is_whole: bool,
+    /// The user gave no `--namespace`.
+    pub is_namespace_assumed: bool,
     pub unlisted: Vec<UnlistedKind>,
     /// Present if every file was searched for private keys.
     pub key_search: Option<KeySearch>,
@@ -103,7 +106,7 @@ impl Manifests {
     /// Whether an object of this kind that the input lacks does not exist.
     pub fn has_all(&self, group: &str, kind: &str) -> bool {
         let is_listed = || {
-            cluster::kinds().any(|listed| listed == (group, kind))
+            kinds::listed().any(|listed| listed == (group, kind))
                 && !self.unlisted.iter().any(|unlisted| (unlisted.group, unlisted.kind) == (group, kind))
         };
         self.is_whole && (!self.is_whole_cluster || is_listed())
@@ -192,6 +195,17 @@ impl Manifests {
             self.add(found);
         }
         is_kubernetes
+    }
+
+    /// Puts the objects in an order that does not depend on the input's.
+    pub fn sort(&mut self) {
+        fn rank(object: &Object) -> impl Ord {
+            let Place { namespace, kind, name, file, line } = &object.place;
+            (namespace, kind, name, &object.json, file, line)
+        }
+        self.objects.par_sort_by(|a, b| rank(a).cmp(&rank(b)));
+        let judged = |object: &Arc<Object>| Some(Document { kind: object.kind?, object: object.clone() });
+        self.documents = self.objects.iter().filter_map(judged).collect();
     }
 
     /// Says that the input has this kind, even if it has no object of it.

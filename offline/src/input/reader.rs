@@ -8,10 +8,11 @@ use serde_json::value::RawValue;
 use super::json::{self, Map};
 use super::text::{LineCounter, Part};
 use super::yaml::{self, Allowance};
-use super::{Broken, Object, PassedOver, Place, Reason, Unreadable, identity, sops};
+use super::{Broken, Object, PassedOver, Place, Reason, Unreadable, identity, kinds, sops};
 
 /// Lists within Lists are rare, and each level is read once more.
 const DEEPEST_LIST: usize = 8;
+const LIST_FIELDS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
 
 /// Where the text comes from.
 #[derive(Clone, Copy)]
@@ -150,15 +151,14 @@ impl<'a> Reader<'a> {
         let mut inherited = Type::default();
         if let Some(kind) = own.kind {
             self.found.is_kubernetes |= own.api_version.is_some() || kind == "List";
-            match kind.strip_suffix("List") {
-                Some("") => {}
-                Some(item_kind) => inherited = Type { kind: Some(item_kind), ..own },
-                // A stray `items` must not hide the rest of a Secret.
-                None if map.map("metadata").has("name") || map.has("data") || map.has("stringData") => {
-                    let object = self.object(json, map, own.api_version, kind, None);
-                    self.found.objects.extend(object);
-                }
-                None => {}
+            if let Some(item_kind) = kind.strip_suffix("List").filter(|item_kind| !item_kind.is_empty()) {
+                inherited = Type { kind: Some(item_kind), ..own };
+            }
+            // Neither a stray `items` nor a kind that ends in `List` may hide the rest of an object.
+            let has_content = map.0.iter().any(|member| !LIST_FIELDS.contains(&&*member.name()));
+            if has_content || kind != "List" && map.map("metadata").text("name").is_some() {
+                let object = self.object(json, map, own.api_version, kind, None);
+                self.found.objects.extend(object);
             }
         }
         self.items(items, inherited, depth);
@@ -227,7 +227,7 @@ impl<'a> Reader<'a> {
         let meta = map.map("metadata");
         let namespace = meta.text("namespace").or(namespace).map(identity::namespace);
         let names_namespace = namespace.is_some();
-        let namespace = match row.map(Kind::is_namespaced) {
+        let namespace = match kinds::is_namespaced(group, kind) {
             Some(true) => namespace.unwrap_or_else(|| self.source.namespace.into()),
             Some(false) => String::new(),
             None => namespace.unwrap_or_default(),
