@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use pki_contract_offline::{ContractRow, CustodyRow, printable};
+use pki_contract_offline::commands::explain::{ContractRow, CustodyRow};
+use pki_contract_offline::printable;
 
 use crate::args::Settings;
 use crate::console::Console;

@@ -8,10 +8,14 @@ mod contract;
 mod explain;
 mod extract;
 mod files;
+mod fold;
+mod gaps;
+mod impact;
+mod init;
+mod inventory;
 mod output;
-mod reach;
 mod remarks;
-mod survey;
+mod who_can;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -30,10 +34,10 @@ use console::Console;
 )]
 enum Command {
     Check(check::Check),
-    #[command(flatten)]
-    Survey(survey::Command),
-    #[command(flatten)]
-    Reach(reach::Command),
+    Init(init::Init),
+    Inventory(inventory::Inventory),
+    Impact(impact::Impact),
+    WhoCan(who_can::WhoCan),
     Extract(extract::Extract),
     Contract(contract::Contract),
     Explain(explain::Explain),
@@ -47,8 +51,10 @@ enum Command {
 fn run(command: Command, console: &mut Console) -> io::Result<()> {
     match command {
         Command::Check(command) => command.run(console),
-        Command::Survey(command) => command.run(console),
-        Command::Reach(command) => command.run(console),
+        Command::Init(command) => command.run(console),
+        Command::Inventory(command) => command.run(console),
+        Command::Impact(command) => command.run(console),
+        Command::WhoCan(command) => command.run(console),
         Command::Extract(command) => command.run(console),
         Command::Contract(command) => command.run(console),
         Command::Explain(command) => command.run(console),

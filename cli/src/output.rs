@@ -5,24 +5,11 @@ use std::time::Duration;
 
 use anstyle::Style;
 use indicatif::ProgressBar;
+pub use pki_contract_offline::count;
 use pki_contract_offline::{Place, printable};
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
-
-/// `1 object`, `2 objects`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// `NAMESPACE/NAME`, or the name alone.
-pub fn full_name(place: &Place) -> String {
-    if place.namespace.is_empty() {
-        place.name.clone()
-    } else {
-        format!("{}/{}", place.namespace, place.name)
-    }
-}
 
 /// `FILE:LINE`, or the file alone where there is no line.
 pub fn location(file: &str, line: usize) -> String {
@@ -30,7 +17,7 @@ pub fn location(file: &str, line: usize) -> String {
 }
 
 pub fn heading(out: &mut impl Write, place: &Place) -> io::Result<()> {
-    let (name, location) = (printable(&full_name(place)), printable(&location(&place.file, place.line)));
+    let (name, location) = (printable(&place.full_name()), printable(&location(&place.file, place.line)));
     writeln!(out, "{BOLD}{} {name}{BOLD:#} ({location})", place.kind)
 }
 

@@ -2,20 +2,91 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
+use crate::contract::schema::Date;
 use crate::resource::FieldPath;
 
 /// Past this many of one rule, findings are only counted.
 const MOST_PER_RULE: usize = 100;
 
-#[derive(Clone, Debug, PartialEq)]
+/// What a finding is about. Where a field is an item of a list, this tells one item from another, so
+/// that a baseline need go by neither its position nor the message.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct About {
+    /// Who gets something, spelled as in the settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// A key, as `publicKeys` spells it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pin: Option<String>,
+    /// A host, a Secret or another name, as the message quotes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// A second object, as `Kind/NAMESPACE/NAME` or `Kind/NAME`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    /// The guarded Secrets that are within reach, each as `NAMESPACE/NAME`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
+}
+
+impl About {
+    pub fn pin(pin: impl Display) -> Self {
+        Self { pin: Some(pin.to_string()), ..Self::default() }
+    }
+
+    /// Text from an object comes through `Quoted` or `QuotedName`, as it does for a message.
+    pub fn name(name: impl Display) -> Self {
+        Self { name: Some(name.to_string()), ..Self::default() }
+    }
+
+    pub fn object(reference: impl Display) -> Self {
+        Self { object: Some(reference.to_string()), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
     /// The rule's name.
     pub rule: &'static str,
     pub field: FieldPath,
     /// What is wrong; what to do.
     pub message: String,
+    #[serde(skip_serializing_if = "About::is_empty")]
+    pub about: About,
+    /// The day on which a forecast comes true, as `YYYY-MM-DD`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// False if it rests on something that cannot be seen.
+    pub certain: bool,
     /// How many more of this rule were counted after it and not kept.
+    #[serde(skip)]
     pub more: usize,
+}
+
+impl Finding {
+    pub(super) fn new(rule: &'static str, field: FieldPath, message: String) -> Self {
+        Self { rule, field, message, about: About::default(), date: None, certain: true, more: 0 }
+    }
+
+    pub fn about(self, about: About) -> Self {
+        Self { about, ..self }
+    }
+
+    /// `time` is Unix time.
+    pub fn dated(self, time: i64) -> Self {
+        Self { date: Some(Date(time).to_string()), ..self }
+    }
+
+    pub fn uncertain(self) -> Self {
+        Self { certain: false, ..self }
+    }
 }
 
 impl Display for Finding {
@@ -29,8 +100,13 @@ impl Display for Finding {
 pub struct Findings(Vec<(&'static str, Vec<Finding>)>);
 
 impl Findings {
-    pub(super) fn add(&mut self, rule: &'static str, field: FieldPath, message: &dyn Display) {
-        let finding = || Finding { rule, field, message: message.to_string(), more: 0 };
+    pub fn push(&mut self, finding: Finding) {
+        self.add(finding.rule, FieldPath::default(), &|_| finding.clone());
+    }
+
+    /// One that is only counted is never worded.
+    pub(super) fn add(&mut self, rule: &'static str, field: FieldPath, make: &dyn Fn(FieldPath) -> Finding) {
+        let finding = || make(field);
         let Some((_, list)) = self.0.iter_mut().find(|(name, _)| *name == rule) else {
             return self.0.push((rule, vec![finding()]));
         };
@@ -55,7 +131,7 @@ mod tests {
     fn a_rule_with_many_findings_is_counted_and_hides_no_other() {
         let mut findings = Findings::default();
         for rule in ["a"; 130].into_iter().chain(["b"]) {
-            findings.add(rule, "data".into(), &"wrong");
+            findings.push(Finding::new(rule, "data".into(), "wrong".into()));
         }
         let list = findings.into_list();
         assert_eq!((list.len(), list[99].more, list[100].rule), (101, 30, "b"));

@@ -20,7 +20,7 @@ pub mod settings;
 pub mod tls;
 
 pub use case::{Case, Clock, Context, Previous};
-pub use findings::{Finding, Findings};
+pub use findings::{About, Finding, Findings};
 pub use rule::{Check, Docs, Example, Extension, Needs, Quarantine, Rule, Softens};
 
 /// What nearly every rule's file needs.

@@ -21,8 +21,6 @@ pub static RULES: &[&Rule] = &[
     &custody::key_away::RULE,
     &custody::key_mounted::RULE,
     &custody::key_reach::RULE,
-    &custody::key_reused::RULE,
-    &custody::committed_key::RULE,
     &tls::invalid_pem::RULE,
     &tls::key_mismatch::RULE,
     &tls::unusable_certificate::RULE,
@@ -42,8 +40,6 @@ pub static RULES: &[&Rule] = &[
     &cert_manager::certificate_limit::RULE,
     &cert_manager::request_limit::RULE,
     &cert_manager::renewal_loop::RULE,
-    &cert_manager::name_claimed::RULE,
-    &cert_manager::secret_conflict::RULE,
     &core::ca_replaced::RULE,
     &core::copy_takeover::RULE,
     &educates::copy_unauthorized::RULE,
@@ -72,8 +68,9 @@ pub fn find(name: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.name == name)
 }
 
-pub fn position(name: &str) -> Option<usize> {
-    RULES.iter().position(|rule| rule.name == name)
+/// What the settings may name: these rules, and those of the offline crate, which `make generated` lists.
+pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+    RULES.iter().map(|rule| rule.name).chain(include_str!("offline-rules.txt").lines())
 }
 
 pub fn checks() -> impl Iterator<Item = &'static Check> {
@@ -132,8 +129,7 @@ mod tests {
 
     #[test]
     fn each_name_belongs_to_one_rule() {
-        let names: std::collections::BTreeSet<_> = RULES.iter().map(|rule| rule.name).collect();
-        assert_eq!(names.len(), RULES.len());
+        assert_eq!(names().collect::<std::collections::BTreeSet<_>>().len(), names().count());
     }
 
     #[test]

@@ -4,7 +4,7 @@
 use std::fmt::Display;
 
 use super::case::Case;
-use super::findings::Findings;
+use super::findings::{About, Finding, Findings};
 use crate::contract::Contract;
 use crate::contract::schema::Action;
 use crate::resource::certificate::CertificateSpec;
@@ -18,8 +18,6 @@ pub struct Rule {
     pub quarantine: Option<Quarantine>,
     /// Empty where other rules, a platform or the offline crate report it.
     pub checks: &'static [Check],
-    /// It needs more than one write, so only the command line and the page have it.
-    pub is_offline: bool,
     /// Left out of the module, which has no use for it.
     #[cfg(any(test, feature = "internals"))]
     pub docs: Docs,
@@ -79,7 +77,6 @@ impl Rule {
             softens,
             quarantine: None,
             checks: &[],
-            is_offline: false,
             #[cfg(any(test, feature = "internals"))]
             docs,
         }
@@ -87,7 +84,22 @@ impl Rule {
 
     /// The message says what is wrong, and after a semicolon what to do.
     pub fn report(&self, out: &mut Findings, field: impl Into<FieldPath>, message: impl Display) {
-        out.add(self.name, field.into(), &message);
+        out.add(self.name, field.into(), &|field| self.finding(field, &message as &dyn Display));
+    }
+
+    /// For an item of a list, which a baseline knows by this name.
+    pub fn report_item(
+        &self,
+        out: &mut Findings,
+        field: FieldPath,
+        name: &dyn Display,
+        message: &dyn Display,
+    ) {
+        out.add(self.name, field, &|field| self.finding(field, message).about(About::name(name)));
+    }
+
+    pub fn finding(&self, field: impl Into<FieldPath>, message: impl Display) -> Finding {
+        Finding::new(self.name, field.into(), message.to_string())
     }
 
     pub fn action(&self, contract: &Contract) -> Action {

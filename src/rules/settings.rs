@@ -27,7 +27,7 @@ pub fn listable_kinds() -> Vec<&'static str> {
 pub fn check_names(settings: &Settings) -> Checked {
     for (name, action) in settings.rules.0.iter() {
         rule(name).map_err(|error| format!("rules.{name}{error}"))?;
-        if *action == Action::Quarantine && registry::find(name).is_some_and(|rule| rule.quarantine.is_none())
+        if *action == Action::Quarantine && registry::find(name).is_none_or(|rule| rule.quarantine.is_none())
         {
             let able: Vec<_> =
                 RULES.iter().filter(|rule| rule.quarantine.is_some()).map(|rule| rule.name).collect();
@@ -56,7 +56,7 @@ pub fn check_names(settings: &Settings) -> Checked {
 }
 
 fn rule(name: &Text) -> Checked {
-    one_of("rule", name, RULES.iter().map(|rule| rule.name))
+    one_of("rule", name, registry::names())
 }
 
 fn kind(name: &Text) -> Checked {

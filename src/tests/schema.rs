@@ -12,7 +12,7 @@ use crate::contract::presets::PRESETS;
 use crate::contract::schema::{Choice, EntryRole, Preset, Settings};
 use crate::contract::validation::USAGES;
 use crate::resource::Material;
-use crate::rules::registry::{RESERVED_LABELS, RULES};
+use crate::rules::registry::{self, RESERVED_LABELS, RULES};
 use crate::rules::settings;
 
 const DURATION: &str = r"\+?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)";
@@ -104,7 +104,7 @@ fn definitions() -> Value {
         "Network": text(&network()),
         "PresetName": {"enum": PRESETS.iter().map(|(name, _)| *name).collect::<Value>()},
         "Renewal": text(&format!("{DURATION}|{SHARE}")),
-        "Rule": {"enum": RULES.iter().map(|rule| rule.name).collect::<Value>()},
+        "Rule": {"enum": registry::names().collect::<Value>()},
         "Subject": text(SUBJECT),
     })
 }

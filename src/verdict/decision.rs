@@ -2,6 +2,7 @@
 
 use super::labels;
 use super::leniency::Leniency;
+use super::outcome::Outcome;
 use super::write::{OldObject, Write};
 use crate::contract::schema::{Action, Exception, Phase};
 use crate::resource::{Fault, Pairs, Resource};
@@ -70,22 +71,20 @@ impl<'a> Verdict<'a> {
     }
 
     /// Files a finding about the object of this namespace and name. `softens` is asked only before a denial.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         context: Context<'a>,
         finding: Finding,
         (namespace, name): (&str, &str),
         softens: impl Fn() -> bool,
     ) {
-        let Context { contract, clock, .. } = context;
-        let action = registry::find(finding.rule).map_or(Action::Deny, |rule| rule.action(contract));
-        match (action, contract.exception(finding.rule, namespace, name, clock.now())) {
-            (Action::Off, _) => {}
-            (_, Some(exception)) => self.excepted.push((finding, exception)),
-            (Action::Warn, _) => self.warnings.push(finding),
-            // A quarantine that could act has done so by now, so what is left of it denies.
-            (Action::Deny | Action::Quarantine, _) if softens() => self.warnings.push(finding),
-            (Action::Deny | Action::Quarantine, _) => self.denials.push(finding),
+        match registry::find(finding.rule)
+            .map_or(Outcome::Deny, |rule| Outcome::of(rule, context, namespace, name))
+        {
+            Outcome::Off => {}
+            Outcome::Excepted(exception) => self.excepted.push((finding, exception)),
+            Outcome::Deny if !softens() => self.denials.push(finding),
+            Outcome::Deny | Outcome::Warn => self.warnings.push(finding),
         }
     }
 }

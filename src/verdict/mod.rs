@@ -3,6 +3,7 @@
 mod decision;
 pub mod labels;
 mod leniency;
+mod outcome;
 mod response;
 #[cfg(test)]
 mod tests;
@@ -10,5 +11,6 @@ pub mod wire;
 mod write;
 
 pub use decision::Verdict;
+pub use outcome::Outcome;
 pub use response::Response;
 pub use write::Write;

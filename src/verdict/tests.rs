@@ -2,7 +2,15 @@ use super::{Response, Verdict};
 use crate::rules::{Clock, Context, Finding, settings};
 
 fn finding(rule: &'static str) -> Finding {
-    Finding { rule, field: "data".into(), message: "is wrong; mend it".into(), more: 0 }
+    Finding {
+        rule,
+        field: "data".into(),
+        message: "is wrong; mend it".into(),
+        more: 0,
+        about: Default::default(),
+        date: None,
+        certain: true,
+    }
 }
 
 /// How many denials, warnings and excepted findings one finding becomes.

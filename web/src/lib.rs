@@ -1,10 +1,11 @@
 //! What the page's worker calls. Answers are JSON, and `page/core/shapes.ts` gives their shape.
 
+use pki_contract_offline::commands::check::{Note, Options, check};
+use pki_contract_offline::commands::init::init;
+use pki_contract_offline::commands::inventory::Inventory;
+use pki_contract_offline::index::Index;
 use pki_contract_offline::reach::Reach;
-use pki_contract_offline::report::Report;
-use pki_contract_offline::survey::index::Index;
-use pki_contract_offline::survey::inventory::Inventory;
-use pki_contract_offline::{Manifests, Policy, is_subdomain, survey};
+use pki_contract_offline::{Manifests, Policy, is_subdomain};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -29,16 +30,17 @@ impl Audit {
 
     pub fn read(&mut self, file: &str, bytes: Vec<u8>) {
         self.manifests.read(file, bytes);
+        self.manifests.sort();
     }
 
     /// Judges at `now`, in Unix seconds.
     pub fn check(&self, now: f64) -> String {
         let (Self { policy, manifests }, now) = (self, now as i64);
-        let (checked, index) = policy.check(manifests, now, &|| {});
-        let report = Report::new(manifests, &checked);
-        let labelled = checked.iter().filter(|object| !object.labels.is_empty());
-        let labelled: Vec<_> =
-            labelled.map(|object| json!({"place": object.place, "labels": object.labels})).collect();
+        let answer = check(
+            policy,
+            manifests,
+            Options { now, has_default_settings: true, baseline: None, progress: &|| {} },
+        );
         let passed_over = manifests.passed_over.iter().map(|part| {
             let (noun, why) = part.reason.words();
             json!({"file": *part.file, "line": part.line, "noun": noun, "why": why})
@@ -46,16 +48,16 @@ impl Audit {
         json!({
             "now": now,
             "objects": manifests.objects.len(),
-            "checked": checked.len(),
+            "checked": answer.summary.checked,
             "unreadable": manifests.unreadable,
             "passedOver": passed_over.collect::<Vec<_>>(),
-            "hasNoEntry": policy.has_no_entry_for(manifests),
-            "lacksBindings": index.lacks_bindings(),
-            "findings": report.findings,
-            "excepted": report.excepted.len(),
-            "staleExceptions": report.stale_exceptions(policy, now),
-            "labelled": labelled,
-            "inventory": Inventory::new(&index).holdings,
+            "hasNoEntry": answer.notes.contains(&Note::NoEntryMatches),
+            "lacksBindings": answer.notes.contains(&Note::NoBindings),
+            "findings": answer.findings,
+            "excepted": answer.summary.excepted,
+            "staleExceptions": answer.stale_exceptions,
+            "labelled": answer.labelled,
+            "inventory": Inventory::new(&answer.index).holdings,
         })
         .to_string()
     }
@@ -69,6 +71,6 @@ impl Audit {
 
     /// What `pki-contract init` prints.
     pub fn contract(&self) -> Result<String, String> {
-        survey::init(&self.manifests)
+        init(&self.manifests)
     }
 }

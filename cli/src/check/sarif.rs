@@ -5,14 +5,16 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use pki_contract_offline::report::{Finding, Identity};
-use pki_contract_offline::{Rule, printable, rules};
+use pki_contract_offline::check::Reported;
+use pki_contract_offline::check::registry::rules;
+use pki_contract_offline::commands::check::Answer;
+use pki_contract_offline::report::Identity;
+use pki_contract_offline::{Rule, printable};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::Outcome;
-use crate::output::{full_name, write_json};
+use crate::output::write_json;
 use crate::{files, remarks};
 
 const ESCAPED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
@@ -33,14 +35,14 @@ struct Run<'a> {
 }
 
 /// Each result is built as it is written, so that they are never all in memory.
-struct Results<'a>(&'a Outcome);
+struct Results<'a>(&'a Answer<'a>);
 
-pub fn write(out: &mut impl Write, outcome: &Outcome) -> io::Result<()> {
+pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
     let rules: Vec<_> = rules().map(descriptor).collect();
     let run = Run {
         tool: json!({"driver": {"name": "pki-contract", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
-        invocations: [invocation(outcome)],
-        results: Results(outcome),
+        invocations: [invocation(answer)],
+        results: Results(answer),
     };
     write_json(
         out,
@@ -63,40 +65,48 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn invocation(outcome: &Outcome) -> Value {
-    let (mut notifications, mut uris) = (Vec::new(), Uris::new(outcome));
-    for broken in &outcome.manifests.unreadable {
-        let locations = uris.locations(&broken.file, broken.line);
+fn invocation(answer: &Answer) -> Value {
+    let (mut notifications, mut uris) = (Vec::new(), Uris::new(answer));
+    for broken in answer.unreadable {
+        let locations = [uris.location(&broken.file, broken.line)];
         notifications
             .push(json!({"level": "error", "message": message(&broken.problem), "locations": locations}));
     }
-    for line in remarks::passed_over(&outcome.manifests.passed_over) {
+    for line in remarks::passed_over(answer.passed_over) {
         notifications.push(json!({"level": "note", "message": message(&format!("Passed over {line}"))}));
     }
     json!({
-        "executionSuccessful": outcome.manifests.unreadable.is_empty(),
+        "executionSuccessful": answer.unreadable.is_empty(),
         "toolExecutionNotifications": notifications,
     })
 }
 
 impl Serialize for Results<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (report, mut uris, mut occurrences) = (&self.0.report, Uris::new(self.0), HashMap::new());
-        let open = report.findings.iter().map(|finding| (finding, None));
-        let excepted = report.excepted.iter().map(|excepted| (&excepted.finding, Some(&excepted.reason)));
-        serializer.collect_seq(open.chain(excepted).map(|(finding, reason)| {
-            let Finding { rule, place, field, message: text, field_line, .. } = finding;
-            let hash = fingerprint(finding);
+        let (answer, mut uris, mut occurrences) = (self.0, Uris::new(self.0), HashMap::new());
+        let open = answer.findings.iter().map(|finding| (finding, None));
+        let excepted = answer.excepted.iter().map(|(reported, reason)| (reported, Some(reason)));
+        serializer.collect_seq(open.chain(excepted).map(|(reported, reason)| {
+            let Reported { finding, place, field_line, related, .. } = reported;
+            let hash = fingerprint(reported);
             let occurrence =
                 occurrences.entry((&place.file, hash)).and_modify(|count| *count += 1).or_insert(1);
             let mut result = json!({
-                "ruleId": rule,
-                "level": if finding.is_denial() { "error" } else { "warning" },
-                "message": message(&format!("{} {}, {field}: {text}", place.kind, full_name(place))),
-                "locations": uris.locations(&place.file, *field_line),
+                "ruleId": finding.rule,
+                "level": if reported.is_denial() { "error" } else { "warning" },
+                "message": message(&format!("{} {}, {}: {}", place.kind, place.full_name(), finding.field, finding.message)),
+                "locations": [uris.location(&place.file, *field_line)],
                 // GitHub reads this fingerprint and no other.
                 "partialFingerprints": {"primaryLocationLineHash": format!("{hash:016x}:{occurrence}")},
             });
+            if !related.is_empty() {
+                let places = related.iter().enumerate().map(|(id, place)| {
+                    let mut location = uris.location(&place.file, place.line);
+                    (location["id"], location["message"]) = (id.into(), message(&place.reference()));
+                    location
+                });
+                result["relatedLocations"] = places.collect();
+            }
             if let Some(reason) = reason {
                 // A viewer that knows no suppressions must still not fail the check.
                 result["level"] = "note".into();
@@ -109,7 +119,7 @@ impl Serialize for Results<'_> {
 }
 
 /// Stays the same when lines move, and depends on no value of a Secret.
-fn fingerprint(finding: &Finding) -> u64 {
+fn fingerprint(finding: &Reported) -> u64 {
     let digest = Sha256::digest(json!(Identity::of(finding)).to_string());
     u64::from_be_bytes(digest.first_chunk().copied().unwrap_or_default())
 }
@@ -134,11 +144,11 @@ struct Uris<'a> {
 }
 
 impl<'a> Uris<'a> {
-    fn new(outcome: &Outcome) -> Self {
-        Self { known: HashMap::new(), are_files: !outcome.manifests.is_whole_cluster }
+    fn new(answer: &Answer) -> Self {
+        Self { known: HashMap::new(), are_files: !answer.index.manifests.is_whole_cluster }
     }
 
-    fn locations(&mut self, file: &'a str, line: usize) -> Value {
+    fn location(&mut self, file: &'a str, line: usize) -> Value {
         let is_file = self.are_files && file != "-";
         let uri = self.known.entry(file).or_insert_with(|| {
             let path = if is_file { files::from_root(Path::new(file)) } else { None };
@@ -146,6 +156,6 @@ impl<'a> Uris<'a> {
             let path = path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
             utf8_percent_encode(&path, ESCAPED_IN_A_PATH).to_string()
         });
-        json!([{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}}])
+        json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}})
     }
 }

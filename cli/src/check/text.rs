@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use pki_contract_offline::report::Finding;
-use pki_contract_offline::{Place, printable, rules};
+use pki_contract_offline::check::Reported;
+use pki_contract_offline::check::registry::{find, rules};
+use pki_contract_offline::commands::check::{Answer, Note};
+use pki_contract_offline::{Place, printable};
 
-use super::Outcome;
 use crate::output::{BOLD, count, heading};
 use crate::remarks;
 
@@ -16,42 +17,42 @@ const A_FEW_SCREENS: usize = 40;
 /// Past that, each rule gets an equal share of the space, and at least this.
 const LEAST_OF_A_RULE: usize = 3;
 
-pub fn write(out: &mut impl Write, outcome: &Outcome, all: bool) -> io::Result<()> {
-    let findings = &outcome.report.findings;
+pub fn write(out: &mut impl Write, answer: &Answer, all: bool) -> io::Result<()> {
+    let findings = &answer.findings;
     let groups = groups(findings);
     let share = if all { findings.len() } else { share(&groups) };
     for group in groups {
         write_group(out, group, share)?;
     }
-    write_summary(out, outcome)
+    write_summary(out, answer)
 }
 
 /// Denials before warnings, and then in the registry's order, which starts with the rules about keys.
-fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+fn groups(findings: &[Reported]) -> Vec<Vec<&Reported>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for finding in findings {
-        let position = rules().position(|rule| rule.name == finding.rule);
-        groups.entry((!finding.is_denial(), position)).or_default().push(finding);
+    for reported in findings {
+        let position = rules().position(|rule| rule.name == reported.finding.rule);
+        groups.entry((reported.action, position)).or_default().push(reported);
     }
     groups.into_values().collect()
 }
 
 /// The most of one group that can be printed if all are to fit.
-fn share(groups: &[Vec<&Finding>]) -> usize {
+fn share(groups: &[Vec<&Reported>]) -> usize {
     let fits =
         |share: &usize| groups.iter().map(|group| group.len().min(*share)).sum::<usize>() <= A_FEW_SCREENS;
     (LEAST_OF_A_RULE..=A_FEW_SCREENS).rev().find(fits).unwrap_or(LEAST_OF_A_RULE)
 }
 
-fn colour(finding: &Finding) -> Style {
+fn colour(finding: &Reported) -> Style {
     if finding.is_denial() { AnsiColor::Red } else { AnsiColor::Yellow }.on_default()
 }
 
-fn write_group(out: &mut impl Write, mut group: Vec<&Finding>, share: usize) -> io::Result<()> {
+fn write_group(out: &mut impl Write, mut group: Vec<&Reported>, share: usize) -> io::Result<()> {
     let Some(&first) = group.first() else { return Ok(()) };
-    let (rule, colour, title) = (first.rule, colour(first), colour(first).bold());
+    let (rule, colour, title) = (first.finding.rule, colour(first), colour(first).bold());
     let total = count(group.len(), if first.is_denial() { "denial" } else { "warning" });
-    let meaning = rules().find(|known| known.name == rule).map_or("", |known| known.docs.meaning);
+    let meaning = find(rule).map_or("", |known| known.docs.meaning);
     writeln!(out, "{title}{rule}, {total}.{title:#} {meaning}")?;
 
     let hidden = group.len().saturating_sub(share);
@@ -59,11 +60,11 @@ fn write_group(out: &mut impl Write, mut group: Vec<&Finding>, share: usize) -> 
         put_unlike_ones_first(&mut group);
     }
     let mut previous = None;
-    for Finding { action, place, field, message, field_line, .. } in group.into_iter().take(share) {
+    for Reported { finding, action, place, field_line, .. } in group.into_iter().take(share) {
         if previous.replace((place, field_line)) != Some((place, field_line)) {
             heading(out, &Place { line: *field_line, ..place.clone() })?;
         }
-        writeln!(out, "  {colour}{action}{colour:#} [{rule}] {}: {}", printable(field), printable(message))?;
+        writeln!(out, "  {colour}{}{colour:#} {}", action.word(), printable(&finding.to_string()))?;
     }
     if hidden > 0 {
         writeln!(out, "... and {hidden} more of this rule; pass --all to see them")?;
@@ -72,12 +73,12 @@ fn write_group(out: &mut impl Write, mut group: Vec<&Finding>, share: usize) -> 
 }
 
 /// One mistake that 500 teams share must not hide another: first comes one of each wording, the rarest first.
-fn put_unlike_ones_first(group: &mut Vec<&Finding>) {
+fn put_unlike_ones_first(group: &mut Vec<&Reported>) {
     let mut alike = HashMap::<String, Vec<usize>>::new();
-    for (at, finding) in group.iter().enumerate() {
-        let mut wording = format!("{} {}", finding.place.kind, finding.message);
-        if !finding.place.namespace.is_empty() {
-            wording = wording.replace(&finding.place.namespace, "");
+    for (at, Reported { finding, place, .. }) in group.iter().enumerate() {
+        let mut wording = format!("{} {}", place.kind, finding.message);
+        if !place.namespace.is_empty() {
+            wording = wording.replace(&place.namespace, "");
         }
         wording.retain(|letter| !letter.is_ascii_digit());
         alike.entry(wording).or_default().push(at);
@@ -90,35 +91,36 @@ fn put_unlike_ones_first(group: &mut Vec<&Finding>) {
     *group = order.into_iter().map(|(_, _, at)| group[at]).collect();
 }
 
-fn write_summary(out: &mut impl Write, outcome: &Outcome) -> io::Result<()> {
-    let Outcome { manifests, report, .. } = outcome;
-    let nothing_to_check = outcome.nothing_to_check();
-    if let Some(sentence) = &nothing_to_check {
-        writeln!(out, "{sentence}")?;
-    } else if outcome.objects_of_other_kinds() > 0 {
-        let objects = count(outcome.objects_of_other_kinds(), "object");
-        writeln!(out, "{objects} of other kinds searched only for private keys")?;
+fn write_summary(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
+    let (summary, is_empty) = (&answer.summary, answer.notes.contains(&Note::NothingToCheck));
+    let others = count(summary.other_kinds, "object");
+    if is_empty {
+        writeln!(out, "{} ({others} skipped).", Note::NothingToCheck)?;
+    } else if summary.other_kinds > 0 {
+        writeln!(out, "{others} of other kinds searched only for private keys")?;
     }
-    for line in remarks::passed_over(&manifests.passed_over) {
+    for line in remarks::passed_over(answer.passed_over) {
         writeln!(out, "Passed over {}", printable(&line))?;
     }
-    if !report.excepted.is_empty() {
-        writeln!(out, "Exceptions silence {}", count(report.excepted.len(), "finding"))?;
+    for part in &summary.not_checked {
+        writeln!(out, "{}", printable(&part.message))?;
     }
-    if outcome.in_baseline > 0 {
-        writeln!(out, "The baseline silences {}", count(outcome.in_baseline, "finding"))?;
+    if summary.excepted > 0 {
+        writeln!(out, "Exceptions silence {}", count(summary.excepted, "finding"))?;
     }
-    if !manifests.unreadable.is_empty() {
-        let errors = count(manifests.unreadable.len(), "error");
+    if summary.in_baseline > 0 {
+        writeln!(out, "The baseline silences {}", count(summary.in_baseline, "finding"))?;
+    }
+    if !answer.unreadable.is_empty() {
+        let errors = count(answer.unreadable.len(), "error");
         writeln!(out, "{BOLD}Not all of the input could be read: {errors}{BOLD:#}")?;
     }
-    if nothing_to_check.is_some() {
+    if is_empty {
         return Ok(());
     }
-    if let Some(files) = outcome.files_searched {
+    if let Some(files) = summary.files_searched {
         writeln!(out, "{} searched for private keys", count(files, "file"))?;
     }
-    let denials = report.findings.iter().filter(|finding| finding.is_denial()).count();
-    let (objects, warnings) = (count(outcome.objects_checked, "object"), report.findings.len() - denials);
-    writeln!(out, "{objects} checked: {}, {}", count(denials, "denial"), count(warnings, "warning"))
+    let (denials, warnings) = (count(summary.denials, "denial"), count(summary.warnings, "warning"));
+    writeln!(out, "{} checked: {denials}, {warnings}", count(summary.checked, "object"))
 }

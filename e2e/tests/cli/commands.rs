@@ -19,14 +19,14 @@ fn grants_are_joined_to_what_they_name() {
         "{application: {kind: Shop}, release: {prefix: shop-}, secrets: {include: [{resourceNames: ['shop-{{ .name }}-tls', '{{ .name }}']}]}}",
     );
     let definition = object("cozystack.io/v1alpha1", "ApplicationDefinition", "shop").with("/spec", spec);
-    let both = ["granted-key a-dashboard-resources", "granted-key shop"];
+    let both = ["granted-key shop", "granted-key a-dashboard-resources"];
     let keyed = tls("shop-a-tls", &LEAF);
     assert_eq!(check(&[&role, &definition, &keyed], ""), both);
     assert_eq!(check(&[&role, &definition, &certificate("shop-a-tls", "Issuer/a", "{}")], ""), both);
-    assert_eq!(check(&[&role, &definition, &keyed.clone().within("tenant-other")], ""), both[1..]);
+    assert_eq!(check(&[&role, &definition, &keyed.clone().within("tenant-other")], ""), both[..1]);
     assert_eq!(
         check(&[&role, &definition, &keyed.label("apps.cozystack.io/application.kind", "Other")], ""),
-        both[..1]
+        both[1..]
     );
     assert_eq!(
         check(

@@ -68,7 +68,8 @@ fn files_as_people_save_them_give_the_same_finding() {
             .map(|finding| finding.with("/message", Value::Null).with("/fieldLine", Value::Null))
             .collect();
         let expected = json!({"rule": "exposed-key", "action": "deny", "kind": "Secret", "namespace": "tenant-a",
-            "name": "redis-a-auth", "field": "stringData.k", "file": "in/a/b.YML", "line": line});
+            "name": "redis-a-auth", "field": "stringData.k", "file": "in/a/b.YML", "line": line,
+            "certain": true, "related": []});
         assert_eq!((result.status, found, &*result.err), (1, vec![expected], ""), "{name}");
     }
 }

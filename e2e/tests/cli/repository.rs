@@ -125,9 +125,9 @@ fn committed_key_follows_actions_and_exceptions() {
         (result.status, places(&result, "committed-key").join(" "))
     };
     let both = "./b.yaml:8 ./test/a.key:1".to_owned();
-    assert_eq!(check("", ""), (0, both.clone()));
-    assert_eq!(check("--fail-on warn ", ""), (1, both.clone()));
-    assert_eq!(check("", "rules: {committed-key: deny}"), (1, both));
+    assert_eq!(check("", ""), (1, both.clone()));
+    assert_eq!(check("--fail-on warn ", "warnOnly: true"), (1, both.clone()));
+    assert_eq!(check("", "rules: {committed-key: warn}"), (0, both));
     assert_eq!(check("", "rules: {committed-key: 'off'}"), (0, String::new()));
     let except = |scope| format!("exceptions: [{{rules: [committed-key], {scope}, reason: a}}]");
     assert_eq!(check("", &except("namespaces: ['*'], names: [test/*]")).1, "./b.yaml:8");

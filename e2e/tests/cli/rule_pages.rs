@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use pki_contract::internals::rules::{Example, Rule, registry::RULES};
+use pki_contract::internals::rules::{Example, Rule};
 use pki_contract_e2e::csr::{Csr, pin};
 use pki_contract_e2e::objects::{Edit, request, yaml};
 use pki_contract_e2e::pki::{CA, Kind, LEAF, OTHER_CA, Spec, b64};
 use pki_contract_e2e::project;
+use pki_contract_offline::check::registry::{offline_rules, rules};
 use serde_json::json;
 
 use crate::{cli, findings};
@@ -14,7 +15,7 @@ use crate::{cli, findings};
 const INTRODUCTION: &str = "\
 # Rules
 
-<!-- Written by `make generated` from the rules' own files under src/rules. -->
+<!-- Written by `make generated` from the rules' own files. -->
 
 A rule looks at one thing, and reports a finding: `[rule] field: what is wrong; what to do`. Its default says whether the
 finding denies the write or only warns. [Verdicts](verdicts.md) says how to change that, and the [glossary](glossary.md)
@@ -28,15 +29,16 @@ In the examples, text such as `<leaf key>` stands for real PEM. Where no setting
 
 fn default(rule: &Rule) -> String {
     let action = json!(rule.default);
-    format!("{}{}", action.as_str().unwrap(), if rule.is_offline { ", offline" } else { "" })
+    let is_offline = offline_rules().any(|offline| offline.name == rule.name);
+    format!("{}{}", action.as_str().unwrap(), if is_offline { ", offline" } else { "" })
 }
 
 fn page() -> String {
     let mut page = String::from(INTRODUCTION);
-    for rule in RULES {
+    for rule in rules() {
         writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", rule.name, default(rule), rule.docs.meaning).unwrap();
     }
-    for Rule { name, docs, .. } in RULES {
+    for Rule { name, docs, .. } in rules() {
         let Example { settings, objects, old, user } = docs.example;
         let mut parts = Vec::new();
         parts.extend((!settings.is_empty()).then(|| format!("# The settings\n{settings}")));
@@ -55,11 +57,15 @@ fn page() -> String {
 
 #[test]
 fn the_rule_pages_are_current() {
-    let path = project("docs/rules.md");
-    if std::env::var_os("UPDATE_RULE_PAGES").is_some() {
-        std::fs::write(&path, page()).unwrap();
+    let mut names: Vec<_> = offline_rules().map(|rule| format!("{}\n", rule.name)).collect();
+    names.sort();
+    for (path, text) in [("docs/rules.md", page()), ("src/rules/offline-rules.txt", names.concat())] {
+        let is_current = || std::fs::read_to_string(project(path)).unwrap() == text;
+        if std::env::var_os("UPDATE_RULE_PAGES").is_some() && !is_current() {
+            std::fs::write(project(path), &text).unwrap();
+        }
+        assert!(is_current(), "{path} is out of date; run `make generated`");
     }
-    assert!(std::fs::read_to_string(path).unwrap() == page(), "run `make generated`");
 }
 
 fn placeholders() -> Vec<(&'static str, String)> {
@@ -89,7 +95,7 @@ fn each_example_breaks_its_rule() {
             .fold(text.to_owned(), |text, (name, value)| text.replace(name, &json!(value).to_string()))
     };
     let mut unbroken = Vec::new();
-    for rule in RULES {
+    for rule in rules() {
         let Example { settings, objects, old, user } = rule.docs.example;
         let mut input = filled(objects);
         if old.or(user).is_some() {

@@ -50,9 +50,10 @@ fn it_fits_the_schema_and_has_what_github_asks_for() {
         }
     }
     let results = run["results"].as_array().unwrap();
-    assert_eq!([&results[0]["ruleId"], &results[0]["level"]], ["exposed-key", "error"]);
+    let leak = &results[1];
+    assert_eq!([&leak["ruleId"], &leak["level"]], ["exposed-key", "error"]);
     assert_eq!(
-        results[0]["locations"][0]["physicalLocation"],
+        leak["locations"][0]["physicalLocation"],
         json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 7}})
     );
     let suppressed: Vec<_> = results.iter().filter_map(|result| result.get("suppressions")).collect();
@@ -70,8 +71,8 @@ fn a_fingerprint_follows_its_finding_and_no_other() {
     let alone = fingerprints(leak());
     let among =
         fingerprints(format!("{}---\n{}---\n{}", leak().replace("redis-a", "redis-b"), leak(), leak()));
-    assert!(alone[0].is_string() && among[1] == alone[0], "{among:?}");
-    assert!(among[0] != among[1] && among[1] != among[2], "{among:?}");
+    assert!(alone[0].is_string() && among[0] == alone[0], "{among:?}");
+    assert!(among[0] != among[1] && among[0] != among[2], "{among:?}");
 }
 
 #[test]

@@ -196,9 +196,9 @@ fn a_binding_gets_one_finding_whether_or_not_the_module_would_judge_it() {
     let objects = with_key(&[grant("reads", "pki", "User/eve", "get secrets"), vec![edit, unknown]].concat());
     let under =
         |lookups: &str| check(&objects.iter().collect::<Vec<_>>(), &SETTINGS.replacen('{', lookups, 1));
-    assert_eq!(under("{"), ["key-reach reads", "key-reach edit"]);
-    assert_eq!(under("{lookups: false, "), ["key-reach reads", "key-reach edit"]);
-    assert_eq!(under("{lookups: true, "), ["key-reach reads", "key-reach edit", "lookup-failed unknown"]);
+    assert_eq!(under("{"), ["key-reach edit", "key-reach reads"]);
+    assert_eq!(under("{lookups: false, "), ["key-reach edit", "key-reach reads"]);
+    assert_eq!(under("{lookups: true, "), ["key-reach edit", "key-reach reads", "lookup-failed unknown"]);
 }
 
 #[test]

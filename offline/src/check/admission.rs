@@ -4,32 +4,40 @@ use std::collections::BTreeMap;
 
 use pki_contract::internals::contract::schema::Phase;
 use pki_contract::internals::material::Budget;
-use pki_contract::internals::resource::{Body, Fault, KeyHolder, KeyHolders, Kind, Pairs, Resource};
+use pki_contract::internals::resource::{Body, KeyHolder, KeyHolders, Kind, Pairs};
 use pki_contract::internals::rules::core::exposure;
 use pki_contract::internals::rules::{Case, Context, registry};
-use pki_contract::internals::verdict::{Verdict, Write};
+use pki_contract::internals::verdict::Verdict;
 use rayon::prelude::*;
+use serde::Serialize;
 
-use super::Checked;
+use super::findings::Findings;
 use super::lookups::Joins;
-use crate::survey::index::Facts;
-use crate::{Document, Manifests, Object};
+use crate::index::Facts;
+use crate::input::{Document, Manifests, Object, Place};
+
+/// What the labeller would do to an object.
+#[derive(Serialize)]
+pub struct Labelled {
+    pub place: Place,
+    /// A label with no value is removed.
+    pub labels: BTreeMap<String, Option<String>>,
+}
 
 #[derive(Default)]
-struct Outcome<'a> {
-    /// Absent where no rule is meant for the object.
-    checked: Option<Checked>,
+struct Judged<'a> {
+    /// Absent where no rule is meant for the object. Boxed, since that is most of them.
+    verdict: Option<Box<(Findings<'a>, Option<Labelled>)>>,
     facts: Facts<'a>,
     key_holder: Option<KeyHolder>,
 }
 
-/// Both lists have one item for each of `Manifests::objects`. A context cannot cross threads, so each
-/// asks for its own.
+/// There are facts for each of `Manifests::objects`. A context cannot cross threads, so each asks for its own.
 pub fn judge_all<'a, 'c>(
     context: &(dyn Fn() -> Context<'c> + Sync),
     manifests: &'a Manifests,
     progress: &(dyn Fn() + Sync),
-) -> (Vec<Option<Checked>>, Vec<Facts<'a>>) {
+) -> (Findings<'a>, Vec<Labelled>, Vec<Facts<'a>>) {
     let mut documents = manifests.documents.iter();
     let objects: Vec<(&Object, Option<&Document>)> = manifests
         .objects
@@ -38,12 +46,12 @@ pub fn judge_all<'a, 'c>(
         .collect();
     let judge_first = |(object, document): &(&'a Object, Option<&'a Document>)| {
         let Some(document) = document else {
-            return Outcome { facts: Facts::of(context().contract, object), ..Outcome::default() };
+            return Judged { facts: Facts::of(context().contract, object), ..Judged::default() };
         };
         progress();
-        if is_grant(document) { Outcome::default() } else { judge(context(), document) }
+        if is_grant(document) { Judged::default() } else { judge(context(), document) }
     };
-    let mut outcomes: Vec<Outcome> = objects.par_iter().map(judge_first).collect();
+    let mut outcomes: Vec<Judged> = objects.par_iter().map(judge_first).collect();
 
     let key_holders = outcomes.iter_mut().filter_map(|outcome| outcome.key_holder.take());
     let joins = Joins(KeyHolders::new(key_holders.collect()));
@@ -52,7 +60,12 @@ pub fn judge_all<'a, 'c>(
             *outcome = judge(Context { cluster: Some(&joins), ..context() }, document);
         }
     });
-    outcomes.into_iter().map(|outcome| (outcome.checked, outcome.facts)).unzip()
+    let (mut all, mut labelled) = (Findings::default(), Vec::new());
+    for (findings, labels) in outcomes.iter_mut().filter_map(|outcome| Some(*outcome.verdict.take()?)) {
+        all.append(findings);
+        labelled.extend(labels);
+    }
+    (all, labelled, outcomes.into_iter().map(|outcome| outcome.facts).collect())
 }
 
 /// A grant names Secrets, so it is judged once it is known which of them hold keys.
@@ -64,39 +77,29 @@ pub fn is_binding(object: &Object) -> bool {
     matches!(object.kind, Some(Kind::RoleBinding | Kind::ClusterRoleBinding))
 }
 
-fn judge<'a>(mut context: Context, document: &'a Document) -> Outcome<'a> {
-    // `key_reach` follows every way. The module's one step matters only if the settings will have it run.
-    if is_binding(document) && context.contract.settings.lookups != Some(true) {
+fn judge<'a>(mut context: Context, document: &'a Document) -> Judged<'a> {
+    // `key_reach` takes the module's one step to a key, and the others too.
+    if is_binding(document) {
         context.cluster = None;
     }
     if !registry::judges(context.contract, document.kind, &document.place.namespace) {
-        return Outcome { facts: Facts::of(context.contract, document), ..Outcome::default() };
+        return Judged { facts: Facts::of(context.contract, document), ..Judged::default() };
     }
     let (write, budget) = (document.write(), Budget::default());
     let parsed = write.parse(&budget);
     // The rules go first, so that they have the whole budget, as they do in the module.
-    let checked = verdict(context, document, &write, &parsed);
+    let (verdict, mut findings) = (Verdict::of(context, Phase::All, &write, &parsed), Findings::default());
+    let labelled = verdict.labels.as_ref().zip(parsed.as_ref().ok()).map(|(after, resource)| Labelled {
+        place: document.place.clone(),
+        labels: changes(&resource.meta.labels, after),
+    });
+    findings.add_verdict(document, context.contract, verdict);
     let case = parsed.as_ref().ok().map(|resource| Case::new(context, resource));
-    Outcome {
-        checked: Some(checked),
+    Judged {
+        verdict: Some(Box::new((findings, labelled))),
         facts: Facts::of_parsed(document, case.as_ref()),
         key_holder: case.filter(holds_key).map(|case| case.resource.to_key_holder()),
     }
-}
-
-fn verdict<'a>(
-    context: Context<'a>,
-    object: &Object,
-    write: &Write<'a>,
-    parsed: &Result<Resource<'a>, Fault>,
-) -> Checked {
-    let verdict = Verdict::of(context, Phase::All, write, parsed);
-    let mut checked = Checked::clean(&object.place);
-    if let (Some(after), Ok(resource)) = (&verdict.labels, parsed) {
-        checked.labels = changes(&resource.meta.labels, after);
-    }
-    checked.record(context.contract, verdict);
-    checked
 }
 
 fn changes(before: &Pairs, after: &Pairs) -> BTreeMap<String, Option<String>> {

@@ -6,7 +6,7 @@ use pki_contract::internals::resource::rbac::{Subject, Way};
 use pki_contract::internals::resource::{FieldPath, Quoted};
 use pki_contract::internals::rules::core::{lookup_failed, unchecked};
 use pki_contract::internals::rules::custody::key_reach::{self, KEYS_SHOWN, SUBJECTS_SHOWN, first_of};
-use pki_contract::internals::rules::{Finding, Rule};
+use pki_contract::internals::rules::{About, Finding};
 
 use super::Reach;
 use super::bindings::CLUSTER;
@@ -59,7 +59,7 @@ impl<'a> Reach<'_, 'a> {
             .filter_map(|(opener, breach)| self.finding(*opener, breach, &keys))
             .collect();
         for (object, fault) in &self.faults {
-            findings.push((object, finding(&unchecked::RULE, fault.field.clone(), fault.problem.into())));
+            findings.push((object, unchecked::RULE.finding(fault.field.clone(), fault.problem)));
         }
         // Only then does the input stand for the whole cluster.
         if self.index.contract.settings.lookups == Some(true) {
@@ -173,7 +173,11 @@ impl<'a> Reach<'_, 'a> {
             }
             (Opener::Binding(_), None) => return None,
         };
-        Some((object, finding(&key_reach::RULE, field, message)))
+        let about = About {
+            subject: breach.subjects.keys().next().map(|first| first.as_str().into()),
+            ..About::default()
+        };
+        Some((object, key_reach::RULE.finding(field, message).about(about)))
     }
 
     /// The bindings to an absent role that could hand a key to an outsider.
@@ -191,13 +195,9 @@ impl<'a> Reach<'_, 'a> {
             if untrusted.any(|subject| keys.iter().any(|key| !key.guard.has_reader(subject))) {
                 let message =
                     format!("{} is not in the input, so what it opens is unknown; add it", binding.role);
-                findings.push((binding.object, finding(&lookup_failed::RULE, "roleRef".into(), message)));
+                findings.push((binding.object, lookup_failed::RULE.finding("roleRef", message)));
             }
         }
         findings
     }
-}
-
-fn finding(rule: &Rule, field: FieldPath, message: String) -> Finding {
-    Finding { rule: rule.name, field, message, more: 0 }
 }

@@ -11,7 +11,7 @@ use pki_contract::internals::rules::custody::key_reach::describe_key;
 use super::bindings::{Bindings, CLUSTER};
 use super::power::Power;
 use crate::Object;
-use crate::survey::index::{Index, Secret};
+use crate::index::{Index, Secret};
 
 pub struct Key<'k> {
     /// These two are a `custody` item's globs where the input has none of its Secrets.

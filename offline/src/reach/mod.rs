@@ -23,7 +23,7 @@ use pki_contract::internals::resource::Fault;
 pub use pki_contract::internals::resource::rbac::{Subject, Way};
 
 use crate::Object;
-use crate::survey::index::Index;
+use crate::index::Index;
 pub use access::Access;
 use acting::Search;
 use bindings::{Bindings, CLUSTER};
@@ -154,11 +154,6 @@ fn to_every_secret<'a>(bindings: &Bindings, scope: &str) -> Vec<Opening<'a>> {
     openings
 }
 
-/// As `Kind/NAMESPACE/NAME` or `Kind/NAME`.
 fn reference(object: &Object) -> String {
-    let place = &object.place;
-    match place.namespace.as_str() {
-        CLUSTER => format!("{}/{}", place.kind, place.name),
-        namespace => format!("{}/{namespace}/{}", place.kind, place.name),
-    }
+    object.place.reference()
 }

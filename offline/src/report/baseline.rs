@@ -1,91 +1,92 @@
 //! Findings that are already known, from an earlier `check --output json`.
 
 use std::collections::BTreeMap;
+use std::mem;
 
-use pki_contract::internals::rules::custody::key_reach;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::{Finding, Report};
+use super::first_format::Sentences;
+use super::identity::Identity;
+use crate::check::Reported;
+use crate::input::text::decode;
 
-/// What makes two findings the same one, wherever in the files the object has moved.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-pub struct Identity {
-    pub rule: String,
-    pub kind: String,
-    pub namespace: String,
-    pub name: String,
-    pub field: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub message: String,
+/// The `version` of the JSON output. The first format has none.
+pub const FORMAT: u32 = 2;
+
+/// Each entry silences one finding, so that a second copy of a known object is new.
+#[derive(Default)]
+pub struct Baseline {
+    /// The keys of each entry, by the rest of its identity.
+    known: BTreeMap<Identity, Vec<Vec<String>>>,
+    /// Present in place of `known` for the first format.
+    sentences: Option<Sentences>,
 }
 
-impl Identity {
-    pub fn of(finding: &Finding) -> Self {
-        let Finding { rule, place, field, message, .. } = finding;
-        let identity = Self {
-            rule: (*rule).into(),
-            kind: place.kind.clone(),
-            namespace: place.namespace.clone(),
-            name: place.name.clone(),
-            field: field.clone(),
-            message: message.clone(),
-        };
-        identity.without_what_moves()
-    }
-
-    fn without_what_moves(mut self) -> Self {
-        // The API server folds one into the other, and version 0.1 reported both as `data`.
-        if let Some(key) = self.field.strip_prefix("stringData.") {
-            self.field = format!("data.{key}");
-        }
-        // An item of a list, such as a DNS name or a binding's subject, is known by what is said of it,
-        // not by its position. Other messages change with the date.
-        if !self.field.contains('[') && self.rule != key_reach::RULE.name {
-            self.message.clear();
-        }
-        let mut is_index = false;
-        self.field.retain(|letter| {
-            is_index = letter == '[' || is_index && letter != ']';
-            !(is_index && letter.is_ascii_digit())
-        });
-        self
-    }
+#[derive(Deserialize)]
+struct Stored {
+    version: Option<u32>,
+    findings: Vec<StoredFinding>,
 }
 
-/// How often each finding was there, so that a second copy of a known object is new.
-pub struct Baseline(BTreeMap<Identity, usize>);
+#[derive(Deserialize)]
+struct StoredFinding {
+    #[serde(flatten)]
+    identity: Identity,
+    #[serde(default)]
+    message: String,
+}
 
 impl Baseline {
     pub fn new(bytes: &[u8]) -> Result<Self, &'static str> {
-        #[derive(Deserialize)]
-        struct Earlier {
-            findings: Vec<Identity>,
+        let stored = decode(bytes).and_then(|text| serde_json::from_str::<Stored>(&text).ok());
+        let Stored { version, findings } =
+            stored.ok_or("is not a baseline; write one with `check --output json`")?;
+        let findings = findings.into_iter().map(|each| (each.identity.without_what_moves(), each.message));
+        match version {
+            None => Ok(Self { sentences: Some(Sentences::new(findings)), ..Self::default() }),
+            Some(FORMAT) => Ok(Self::of(findings.map(|(identity, _)| identity))),
+            Some(_) => {
+                Err("was written by a later version; upgrade pki-contract, or write the baseline again")
+            }
         }
-
-        let earlier = crate::decode(bytes).and_then(|text| serde_json::from_str::<Earlier>(&text).ok());
-        let earlier = earlier.ok_or("is not a baseline; write one with `check --output json`")?;
-        let mut counts = BTreeMap::new();
-        for identity in earlier.findings {
-            *counts.entry(identity.without_what_moves()).or_default() += 1;
-        }
-        Ok(Self(counts))
     }
 
-    /// Takes the known findings out of the report, and says how many they were.
-    pub fn silence(&mut self, report: &mut Report) -> usize {
-        let before = report.findings.len();
-        report.findings.retain(|finding| match self.0.get_mut(&Identity::of(finding)) {
-            Some(left @ 1..) => {
-                *left -= 1;
-                false
-            }
-            _ => true,
-        });
-        before - report.findings.len()
+    pub fn of(identities: impl IntoIterator<Item = Identity>) -> Self {
+        let mut baseline = Self::default();
+        for mut identity in identities {
+            let keys = mem::take(&mut identity.about.keys);
+            baseline.known.entry(identity).or_default().push(keys);
+        }
+        baseline
+    }
+
+    /// It knows findings by their sentences, which tell fewer of them apart.
+    pub fn has_first_format(&self) -> bool {
+        self.sentences.is_some()
+    }
+
+    /// Takes the known findings out of the list, and says how many they were.
+    pub fn silence(&mut self, findings: &mut Vec<Reported>) -> usize {
+        let before = findings.len();
+        match &mut self.sentences {
+            Some(sentences) => sentences.silence(findings),
+            None => findings.retain(|finding| !self.take(Identity::of(finding))),
+        }
+        before - findings.len()
+    }
+
+    /// A subject that now reaches fewer keys is no news. One that reaches another key is.
+    fn take(&mut self, mut identity: Identity) -> bool {
+        let keys = mem::take(&mut identity.about.keys);
+        let Some(entries) = self.known.get_mut(&identity) else { return false };
+        let covers = |known: &Vec<String>| keys.iter().all(|key| known.binary_search(key).is_ok());
+        entries.iter().position(covers).map(|at| entries.swap_remove(at)).is_some()
     }
 
     /// The entries that have silenced nothing.
     pub fn into_stale(self) -> Vec<Identity> {
-        self.0.into_iter().flat_map(|(identity, left)| std::iter::repeat_n(identity, left)).collect()
+        let known =
+            self.known.into_iter().flat_map(|(identity, left)| std::iter::repeat_n(identity, left.len()));
+        known.chain(self.sentences.into_iter().flat_map(Sentences::into_stale)).collect()
     }
 }

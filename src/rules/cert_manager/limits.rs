@@ -44,7 +44,9 @@ impl LimitCheck<'_> {
     }
 
     fn refuse_value(&mut self, value: &Value, allowed: impl Display) {
-        self.refuse(value.origin, format_args!("\"{}\"", Quoted(&value.text)), allowed);
+        let name = Quoted(&value.text);
+        let message = format_args!("\"{name}\" is not allowed; allowed: {allowed}");
+        self.rule.report_item(self.out, value.origin.into(), &name, &message);
     }
 
     fn filled(&self, globs: &[Text]) -> Vec<String> {

@@ -3,9 +3,7 @@
 pub mod certificate_limit;
 mod host_name;
 mod limits;
-pub mod name_claimed;
 pub mod renewal_loop;
 pub mod request_limit;
-pub mod secret_conflict;
 pub mod wrong_minter;
 pub mod wrong_tier;

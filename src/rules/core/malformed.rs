@@ -26,7 +26,7 @@ data: {password: not base64}",
 };
 
 pub fn finding(Fault { field, problem }: Fault) -> Finding {
-    Finding { rule: RULE.name, field, message: problem.into(), more: 0 }
+    RULE.finding(field, problem)
 }
 
 /// The other rules go on with defaults in place of these fields.

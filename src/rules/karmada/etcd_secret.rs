@@ -39,8 +39,9 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     };
     match confirmed(fine, |freshness| judge_secret(case, &name, freshness)) {
         Ok(findings) => {
-            for Finding { rule, field: inner, message, .. } in findings {
-                out.add(rule, field(), &format_args!("in Secret {}, {inner}: {message}", QuotedName(&name)));
+            for inner in findings {
+                let message = format!("in Secret {}, {}: {}", QuotedName(&name), inner.field, inner.message);
+                out.push(Finding { field: field(), message, ..inner });
             }
         }
         Err(Miss::Failed) => lookup_failed::report(out, field(), "the Secret"),

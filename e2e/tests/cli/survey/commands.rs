@@ -29,10 +29,10 @@ fn the_inventory_shows_who_signs_whom() {
     let rows: Vec<_> =
         table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let leaf = format!("tenantacme natsatls Secret leaf certmanager tenantacme/natsaca {} no", LEAF.expires);
-    assert!(rows.len() == 5 && rows[1] == leaf && rows[4].ends_with(" yes"), "{table}");
+    assert!(rows.len() == 5 && rows[1] == leaf && rows[3].ends_with(" yes"), "{table}");
     let chart = run("inventory --output mermaid", &objects);
     let arrows: Vec<_> = chart.lines().filter(|line| line.contains("->")).collect();
-    assert_eq!(arrows, ["  n1 --> n2", "  n1 -. published as .-> n3"]);
+    assert_eq!(arrows, ["  n0 --> n1", "  n0 -. published as .-> n2"]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn it_trusts_controllers_and_blesses_nobody_else() {
     assert_eq!(written["custody"][0]["namespaces"], json!(["cert-manager"]));
     assert!(text.contains("# - ServiceAccount/a-team/ci") && text.contains("Group/help"), "{text}");
     let findings = check(&objects.iter().collect::<Vec<_>>(), &text);
-    assert_eq!(findings, ["key-away a-copy", "key-reach support", "key-reach ci"]);
+    assert_eq!(findings, ["key-reach support", "key-away a-copy", "key-reach ci"]);
 }
 
 #[test]

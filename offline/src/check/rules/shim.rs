@@ -1,0 +1,33 @@
+//! Judges an annotated Ingress or Gateway as the Certificates that it will cause.
+
+use pki_contract::internals::contract::schema::Phase;
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::verdict::{Verdict, Write};
+
+use crate::check::prelude::*;
+
+pub static CHECK: Check = Check { declares: &[], run };
+
+fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
+    for order in &scene.index.orders {
+        let Some(caused) = &order.caused else { continue };
+        let write = Write {
+            kind: Kind::Certificate,
+            namespace: order.namespace(),
+            name: &order.name,
+            object: &caused.json,
+            old: None,
+            user: "",
+            request: &caused.json,
+        };
+        let budget = Budget::default();
+        let mut verdict = Verdict::of(scene.context(), Phase::Validate, &write, &write.parse(&budget));
+        let excepted = verdict.excepted.iter_mut().map(|(finding, _)| finding);
+        for finding in verdict.denials.iter_mut().chain(&mut verdict.warnings).chain(excepted) {
+            finding.message =
+                format!("causes a Certificate that fails at {}: {}", finding.field, finding.message);
+            finding.field = caused.source_of(&finding.field);
+        }
+        out.add_verdict(order.object, scene.index.contract, verdict);
+    }
+}

@@ -1,0 +1,149 @@
+//! One index of the input, which serves every join between objects.
+//!
+//! Each object is read once, on its own, into [`Facts`]. Joining those takes linear time. A key is
+//! known by its public half, never by a name, and a signature is verified only when it is asked for.
+
+mod facts;
+mod holder;
+mod issuers;
+mod keys;
+mod orders;
+mod search;
+mod secrets;
+mod sharing;
+mod shim;
+mod signers;
+
+use std::collections::BTreeMap;
+
+use pki_contract::internals::contract::Contract;
+use rayon::prelude::*;
+
+use crate::{Manifests, Object, Policy};
+pub(crate) use facts::Facts;
+pub use holder::{HeldCertificate, HeldKey, Holder, Marks};
+pub use issuers::{Backend, Issuer, Issuers};
+pub use keys::{Key, KnownCertificate};
+pub use orders::Order;
+pub(crate) use search::{LAST_APPLIED, is_searched_at_admission};
+pub use secrets::Secret;
+pub use signers::Signer;
+
+/// A position in `Index::holders`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct HolderId(usize);
+
+/// A position in `Index::keys`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KeyId(usize);
+
+/// A position in `Index::certificates`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CertificateId(usize);
+
+impl crate::Place {
+    /// `NAMESPACE/NAME`, or the name alone.
+    pub fn full_name(&self) -> String {
+        match self.namespace.as_str() {
+            "" => self.name.clone(),
+            namespace => format!("{namespace}/{}", self.name),
+        }
+    }
+
+    /// `Kind/NAMESPACE/NAME` or `Kind/NAME`.
+    pub fn reference(&self) -> String {
+        format!("{}/{}", self.kind, self.full_name())
+    }
+}
+
+pub struct Index<'a> {
+    pub contract: &'a Contract,
+    pub manifests: &'a Manifests,
+    pub issuers: Issuers<'a>,
+    /// What cert-manager is asked to sign, in the order of the input.
+    pub orders: Vec<Order<'a>>,
+    /// Secrets and Certificates that could not be read.
+    pub malformed: Vec<&'a Object>,
+    holders: Vec<Holder<'a>>,
+    keys: Vec<Key<'a>>,
+    certificates: Vec<KnownCertificate>,
+    /// By namespace, then name.
+    secrets: BTreeMap<String, BTreeMap<String, Secret<'a>>>,
+    authorities: signers::Authorities<'a>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(policy: &'a Policy, manifests: &'a Manifests) -> Self {
+        let facts = manifests.objects.par_iter().map(|object| Facts::of(&policy.0, object)).collect();
+        Self::join(&policy.0, manifests, facts)
+    }
+
+    /// `facts` are those of each object, in order.
+    pub(crate) fn join(contract: &'a Contract, manifests: &'a Manifests, facts: Vec<Facts<'a>>) -> Self {
+        let mut index = Self {
+            contract,
+            manifests,
+            issuers: Issuers::read(manifests),
+            orders: Vec::new(),
+            malformed: Vec::new(),
+            holders: Vec::new(),
+            keys: Vec::new(),
+            certificates: Vec::new(),
+            secrets: BTreeMap::new(),
+            authorities: signers::Authorities::default(),
+        };
+        let mut seen = keys::Seen::default();
+        for Facts { found, orders, malformed } in facts {
+            if let Some(found) = found {
+                index.add_holder(*found, &mut seen);
+            }
+            index.orders.extend(orders);
+            index.malformed.extend(malformed);
+        }
+        orders::drop_needless(&mut index.orders);
+        index.list_secrets();
+        index.find_homes();
+        index.authorities = signers::Authorities::of(&index);
+        index.mark_shared();
+        index.mark_copies_of_guarded();
+        index
+    }
+
+    /// Every object that holds a key or a certificate, in the order of the input.
+    pub fn holders(&self) -> impl Iterator<Item = (HolderId, &Holder<'a>)> {
+        self.holders.iter().enumerate().map(|(at, holder)| (HolderId(at), holder))
+    }
+
+    /// Every key of which the input has the private half, a certificate, or both.
+    pub fn keys(&self) -> impl Iterator<Item = (KeyId, &Key<'a>)> {
+        self.keys.iter().enumerate().map(|(at, key)| (KeyId(at), key))
+    }
+
+    /// Every certificate, once however many objects hold it.
+    pub fn certificates(&self) -> impl Iterator<Item = (CertificateId, &KnownCertificate)> {
+        self.certificates.iter().enumerate().map(|(at, known)| (CertificateId(at), known))
+    }
+}
+
+#[expect(clippy::indexing_slicing, reason = "only the index makes ids, and it removes nothing")]
+impl<'a> Index<'a> {
+    pub fn holder(&self, id: HolderId) -> &Holder<'a> {
+        &self.holders[id.0]
+    }
+
+    pub fn key(&self, id: KeyId) -> &Key<'a> {
+        &self.keys[id.0]
+    }
+
+    pub fn certificate(&self, id: CertificateId) -> &KnownCertificate {
+        &self.certificates[id.0]
+    }
+
+    fn key_mut(&mut self, id: KeyId) -> &mut Key<'a> {
+        &mut self.keys[id.0]
+    }
+
+    fn certificate_mut(&mut self, id: CertificateId) -> &mut KnownCertificate {
+        &mut self.certificates[id.0]
+    }
+}
