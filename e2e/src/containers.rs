@@ -147,6 +147,24 @@ pub fn pkcs12(bag: Option<u8>) -> Vec<u8> {
     sequence(&[&[2, 1, 3], &data(&contents), &sequence(&[&digest, &der(4, &[&random(4, 8)])])])
 }
 
+/// A real store of the identity's key and certificate. The legacy cipher is Triple DES.
+pub fn key_store(identity: &Identity, password: &str, is_legacy: bool) -> Vec<u8> {
+    use p12_keystore::EncryptionAlgorithm::{PbeWithHmacSha256AndAes256, PbeWithShaAnd3KeyTripleDesCbc};
+    use p12_keystore::{Certificate, KeyStore, KeyStoreEntry, PrivateKey, PrivateKeyChain};
+    let key = PrivateKey::from_der(&identity.key_der).unwrap();
+    let chain = PrivateKeyChain::new("01", key, [Certificate::from_der(&identity.crt_der).unwrap()]);
+    let mut store = KeyStore::new();
+    store.add_entry("key", KeyStoreEntry::PrivateKeyChain(chain));
+    let cipher = if is_legacy { PbeWithShaAnd3KeyTripleDesCbc } else { PbeWithHmacSha256AndAes256 };
+    store
+        .writer(password)
+        .encryption_algorithm(cipher)
+        .encryption_iterations(8)
+        .mac_iterations(8)
+        .write()
+        .unwrap()
+}
+
 pub fn java_store(magic: u32, with_key: bool) -> Vec<u8> {
     let sized = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
     let trusted = [&b"\0\0\0\x02\0\x02ca\0\0\0\0\0\0\0\0\0\x05X.509"[..], &sized(&CA.crt_der)].concat();

@@ -1,8 +1,9 @@
-//! Signing requests. The policy leaves their signature to cert-manager, so these carry none that holds.
+//! Signing requests.
 
+use rcgen::{CertificateParams, DistinguishedName, DnType, SanType};
 use sha2::{Digest, Sha256};
 
-use crate::pki::{Identity, armour, b64, der, oid, sequence};
+use crate::pki::{Identity, armour, b64, custom, is_ca, purposes};
 
 pub const COMMON_NAME: &str = "2.5.4.3";
 pub const ORGANIZATION: &str = "2.5.4.10";
@@ -20,27 +21,19 @@ pub struct Csr<'a> {
 
 impl Csr<'_> {
     pub fn with_key_of(&self, identity: &Identity) -> String {
-        let attribute =
-            |(id, text): &(&str, &str)| der(0x31, &[&sequence(&[&oid(id), &der(12, &[text.as_bytes()])])]);
-        let subject: Vec<u8> = self.subject.iter().flat_map(attribute).collect();
-        let names = |tag, names: &[&str]| -> Vec<u8> {
-            names.iter().flat_map(|name| der(tag, &[name.as_bytes()])).collect()
-        };
-        let usages = self.usages.iter().flat_map(|usage| oid(&format!("1.3.6.1.5.5.7.3.{usage}"))).collect();
-        let extensions: Vec<u8> = [
-            ("2.5.29.17", [names(0x82, self.dns_names), names(0x86, self.uris)].concat()),
-            ("2.5.29.19", if self.is_ca { vec![1, 1, 0xff] } else { Vec::new() }),
-            ("2.5.29.37", usages),
-        ]
-        .into_iter()
-        .filter(|(_, value)| !value.is_empty())
-        .flat_map(|(id, value)| sequence(&[&oid(id), &der(4, &[&sequence(&[&value])])]))
-        .collect();
-        let requested = sequence(&[&oid("1.2.840.113549.1.9.14"), &der(0x31, &[&sequence(&[&extensions])])]);
-        let info =
-            sequence(&[&[2, 1, 0], &sequence(&[&subject]), &identity.public_der, &der(0xa0, &[&requested])]);
-        let algorithm = sequence(&[&oid("1.2.840.10045.4.3.2")]);
-        armour("CERTIFICATE REQUEST", &sequence(&[&info, &algorithm, &der(3, &[&[0; 65]])]))
+        let mut params = CertificateParams::default();
+        params.distinguished_name = DistinguishedName::new();
+        for (id, text) in self.subject {
+            let id: Vec<u64> = id.split('.').map(|number| number.parse().unwrap()).collect();
+            params.distinguished_name.push(DnType::from_oid(&id), *text);
+        }
+        let dns_names = self.dns_names.iter().map(|name| SanType::DnsName(name.parse().unwrap()));
+        let uris = self.uris.iter().map(|uri| SanType::URI(uri.parse().unwrap()));
+        params.subject_alt_names = dns_names.chain(uris).collect();
+        params.extended_key_usages = purposes(self.usages);
+        // `rcgen` refuses its own `is_ca` in a request.
+        params.custom_extensions.extend(self.is_ca.then(|| custom(&is_ca())));
+        armour("CERTIFICATE REQUEST", params.serialize_request(&identity.rcgen_key()).unwrap().der())
     }
 }
 

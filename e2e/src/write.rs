@@ -1,6 +1,7 @@
 //! One write, and what must hold of every answer to it.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+mod discretion;
+
 use serde_json::{Value, json};
 
 use crate::host::{self, Cluster};
@@ -69,28 +70,14 @@ impl Write {
     }
 
     pub fn ask(&self, phase: &str) -> Value {
-        let response =
-            (self.validate)(&self.request, &self.settings.clone().with("/phase", phase), &self.cluster);
-        self.assert_discreet(&response);
+        let settings = self.settings.clone().with("/phase", phase);
+        let response = (self.validate)(&self.request, &settings, &self.cluster);
+        // Tests count the look-ups of the first answer only.
+        let uncounted = || Cluster { queries: Default::default(), ..self.cluster.clone() };
+        discretion::check(&self.request, &response, |request| {
+            (self.validate)(request, &settings, &uncounted())
+        });
         response
-    }
-
-    fn assert_discreet(&self, response: &Value) {
-        let said = response.clone().with("/mutated_object", Value::Null).to_string();
-        let data = self.request["object"]["data"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter_map(|(_, value)| value.as_str());
-        for encoded in data {
-            let decoded =
-                String::from_utf8_lossy(&BASE64_STANDARD.decode(encoded).unwrap_or_default()).into_owned();
-            let mut words = said.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() >= 14);
-            assert!(
-                !words.any(|word| encoded.contains(word) || decoded.contains(word)),
-                "a value is quoted: {said}"
-            );
-        }
     }
 
     /// The object as the labeller leaves it.
@@ -135,9 +122,10 @@ impl Write {
         if response["accepted"] == true {
             assert_eq!(response.get("mutated_object").unwrap_or(&self.request["object"]), &labelled);
         }
-        if self.settings["lookups"] != true {
-            assert!(self.cluster.queries.lock().unwrap().is_empty(), "a look-up while they are off");
-        }
+        // With `lookups` left out, roles are looked up, and nothing else.
+        let is_role = |query: &Value| query["kind"].as_str().is_some_and(|kind| kind.ends_with("Role"));
+        let is_allowed = |query: &Value| self.settings["lookups"].as_bool().unwrap_or_else(|| is_role(query));
+        assert!(self.cluster.queries.lock().unwrap().iter().all(is_allowed), "a look-up while they are off");
         host::outcome(&response)
     }
 }

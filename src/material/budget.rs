@@ -1,9 +1,29 @@
-//! The bound on one request's work. `docs/limits.md` states what the amounts add up to.
+//! The bound on the work for one request, object or file. `docs/limits.md` states what the amounts add up to.
 
 use std::cell::Cell;
 
 /// The most for all kinds of work together. The rest of the 1.5 billion is for reading the request.
 const ALL_INSTRUCTIONS: usize = 1_050_000_000;
+
+/// Bytes that the open layers of a search may hold at once.
+const MOST_HELD: usize = 30 << 20;
+
+/// What a file's search may take for each byte. Short hashes, the dearest ordinary text, take under half.
+const FILE_INSTRUCTIONS_PER_BYTE: usize = 2_000;
+/// A file may inflate to this many bytes, and to this multiple of its size besides.
+const FILE_INFLATION: (usize, usize) = (32 << 20, 16);
+/// The same for the bytes that its open layers hold. Base64 with escapes takes over three times its size.
+const FILE_HELD: (usize, usize) = (256 << 20, 4);
+
+/// What a budget is spent on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Purpose {
+    Request,
+    /// One object, outside admission.
+    Offline,
+    /// The search of a file of this many bytes.
+    File(usize),
+}
 
 /// What is counted. Each has a share of its own, so that no one kind of work can starve another.
 #[derive(Clone, Copy)]
@@ -63,6 +83,7 @@ impl Work {
 pub struct Budget {
     shares: [Cell<usize>; Work::ALL.len()],
     instructions: Cell<usize>,
+    pub(super) purpose: Purpose,
 }
 
 impl Default for Budget {
@@ -70,11 +91,42 @@ impl Default for Budget {
         Self {
             shares: Work::ALL.map(|work| Cell::new(work.amount())),
             instructions: Cell::new(ALL_INSTRUCTIONS),
+            purpose: Purpose::Request,
         }
     }
 }
 
 impl Budget {
+    /// For judging one object outside admission. It has a request's shares, so that it refuses what the
+    /// module would, but no deadline, so it identifies every key. The other shares bound how many there are.
+    pub fn offline() -> Self {
+        Self::without_deadline(Purpose::Offline, Work::amount)
+    }
+
+    /// For searching a file, or another value that admission never sees whole. It grows with the size,
+    /// identifies every key, and tries the empty password on encrypted ones.
+    pub fn for_file(bytes: usize) -> Self {
+        let inflation = scaled(FILE_INFLATION, bytes);
+        Self::without_deadline(Purpose::File(bytes), |work| match work {
+            Work::Search => bytes.saturating_add(inflation).saturating_mul(FILE_INSTRUCTIONS_PER_BYTE),
+            Work::Inflation => inflation,
+            _ => work.amount(),
+        })
+    }
+
+    fn without_deadline(purpose: Purpose, amount: impl Fn(Work) -> usize) -> Self {
+        let share = |work| if matches!(work, Work::KeyArithmetic) { usize::MAX } else { amount(work) };
+        Self { shares: Work::ALL.map(share).map(Cell::new), instructions: Cell::new(usize::MAX), purpose }
+    }
+
+    /// Bytes that the open layers of a search may hold at once.
+    pub(super) fn most_held(&self) -> usize {
+        match self.purpose {
+            Purpose::Request | Purpose::Offline => MOST_HELD,
+            Purpose::File(bytes) => scaled(FILE_HELD, bytes),
+        }
+    }
+
     /// Takes the cost if all of it is left.
     #[must_use]
     pub fn spend(&self, work: Work, cost: usize) -> bool {
@@ -91,6 +143,10 @@ impl Budget {
     pub fn left(&self, work: Work) -> usize {
         self.shares.get(work as usize).map_or(0, Cell::get)
     }
+}
+
+fn scaled((base, factor): (usize, usize), bytes: usize) -> usize {
+    bytes.saturating_mul(factor).saturating_add(base)
 }
 
 /// Upper estimates of work, in Wasm instructions.

@@ -12,7 +12,7 @@ use super::alt_name::{self, AltName};
 use super::budget::cost;
 use super::der::{self, Der, INTEGER, OCTET_STRING, SEQUENCE};
 use super::extension::{self, BasicConstraints};
-use super::{Pin, PublicKey, name};
+use super::{Pin, PublicKey, name, public_key};
 
 /// The extended key usages of RFC 5280 are this and one more number.
 pub(super) const KEY_PURPOSE: &[u8] = &[0x2b, 6, 1, 5, 5, 7, 3];
@@ -135,6 +135,12 @@ impl Certificate {
         &self.key
     }
 
+    /// Its key's algorithm is one that nothing here knows, such as ML-DSA.
+    pub fn has_unknown_key(&self) -> bool {
+        let algorithm = Der(self.key_info()).enter(SEQUENCE).and_then(|mut info| info.enter(SEQUENCE));
+        algorithm.is_some_and(public_key::is_unknown)
+    }
+
     pub fn pin(&self) -> Pin {
         Pin::of(self.key_info())
     }
@@ -155,6 +161,15 @@ impl Certificate {
 
     pub fn issuer_name(&self) -> String {
         name::common_name(self.issuer())
+    }
+
+    /// As `subject_name`, but the organisation where there is no common name, as in Istio's CA.
+    pub fn subject_label(&self) -> String {
+        name::label(self.subject())
+    }
+
+    pub fn issuer_label(&self) -> String {
+        name::label(self.issuer())
     }
 
     pub fn has_empty_issuer(&self) -> bool {

@@ -11,7 +11,7 @@ use sec1::EcPrivateKey;
 
 use super::budget::cost;
 use super::der::{self, Der, INTEGER, OCTET_STRING, OID, SEQUENCE};
-use super::public_key::{EC, ED25519, RSA};
+use super::public_key::{self, EC, ED25519, RSA};
 use super::rsa_key::RsaNumbers;
 use super::{Budget, Certificate, Curve, KeyId, Pin, PublicKey, Sensitive, Work};
 
@@ -74,6 +74,16 @@ impl PrivateKey {
             .into_iter()
             .find(|curve| curve.bytes() == scalar.len())?;
         Self::ec(curve, scalar, None).filter(|_| parameters.peek() == Some(SEQUENCE))
+    }
+
+    /// Whether the bytes are a whole PKCS#8 key of an algorithm that nothing here knows.
+    pub(super) fn has_unknown_algorithm(bytes: &[u8]) -> bool {
+        let algorithm = || {
+            let mut fields = Der(bytes).enter(SEQUENCE)?;
+            let (_version, algorithm) = (fields.take_integer(INTEGER)?, fields.enter(SEQUENCE)?);
+            fields.take(OCTET_STRING).filter(|key| !key.is_empty()).map(|_| algorithm)
+        };
+        algorithm().is_some_and(public_key::is_unknown)
     }
 
     /// An upper estimate of the instructions that `parse` takes.
@@ -212,12 +222,27 @@ impl PrivateKey {
         Some(ours? == theirs)
     }
 
+    /// As `belongs_to`, but it believes the public key that the file states, and derives one only if there is none.
+    pub fn is_stated_to_belong_to(&self, certificate: &Certificate, budget: &Budget) -> Option<bool> {
+        match &self.claimed {
+            Some(stated) => Some(stated == certificate.public_key()),
+            None => self.belongs_to(certificate, budget),
+        }
+    }
+
     fn derive(&self, budget: &Budget) -> Option<&PublicKey> {
         let pay = |cost| budget.spend(Work::KeyArithmetic, cost);
         let derive = || match &self.secret {
             Secret::Rsa(numbers) if pay(numbers.cost()) => Some(numbers.public_key()),
             Secret::Ec(curve, scalar) => {
                 let scalar = scalar.reveal();
+                #[cfg(not(target_family = "wasm"))]
+                if budget.purpose != super::budget::Purpose::Request
+                    && let Some(stated) = self.claimed.as_ref()
+                    && super::native::is_public_half(scalar, stated)
+                {
+                    return Some(stated.clone());
+                }
                 let point = match curve {
                     Curve::P256 if pay(DERIVE_P256) => {
                         p256::SecretKey::from_slice(scalar).ok()?.public_key().to_sec1_point(false).to_bytes()

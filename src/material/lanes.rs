@@ -24,7 +24,6 @@ pub fn lower(lane: u8x16) -> u8x16 {
     lane | u8x16::splat(0x20)
 }
 
-#[inline(never)]
 fn padded(bytes: &[u8]) -> [u8; 19] {
     let mut window = [PADDING; 19];
     let bytes = until(bytes, 19);

@@ -9,6 +9,10 @@ use super::{Budget, Cause, Certificate, PrivateKey, Work, damage, from, strict, 
 const TOO_MUCH: Cause =
     "holds more PEM than can be loaded in one request; split it, or remove what is not needed";
 
+/// The one cause that does not say that Go would fail.
+pub const UNKNOWN_ALGORITHM: Cause = "is a key of an algorithm that is not known here, such as ML-DSA, so it \
+    was not checked against its certificate; make sure that the server can load it";
+
 fn spend(budget: &Budget, cost: usize) -> Result<(), Cause> {
     if budget.spend(Work::Loading, cost) { Ok(()) } else { Err(TOO_MUCH) }
 }
@@ -97,8 +101,8 @@ pub fn pool(text: &[u8], budget: &Budget) -> Result<Certificates, Cause> {
     Ok(Certificates { all, skipped: None, damaged: None })
 }
 
-/// What the rules ask of a list of certificates. A trust anchor keeps no more than this, since each
-/// page of memory that a request touches costs a fault.
+/// What the rules ask of a list of certificates. A trust anchor keeps no more than this, since a
+/// bundle may hold thousands.
 #[derive(Default)]
 pub struct Survey {
     count: usize,
@@ -153,7 +157,13 @@ pub fn key(text: &[u8], budget: &Budget) -> Result<(PrivateKey, Range<usize>), C
     let block =
         pem::blocks(text).find(pem::Block::is_key).ok_or_else(|| explain(text, budget, damage::no_key))?;
     spend(budget, PrivateKey::cost_of_parsing(&block.der))?;
-    let key = PrivateKey::parse(&block.der).ok_or_else(|| damage::bad_key(&block))?;
+    let key = PrivateKey::parse(&block.der).ok_or_else(|| {
+        if PrivateKey::has_unknown_algorithm(&block.der) {
+            UNKNOWN_ALGORITHM
+        } else {
+            damage::bad_key(&block)
+        }
+    })?;
     if !key.is_consistent(budget) {
         return Err("the key's numbers do not fit together; it was damaged, so copy it again");
     }

@@ -9,9 +9,12 @@ mod der;
 pub mod encoding;
 mod extension;
 mod key;
+pub mod key_store;
 mod lanes;
 pub mod load;
 mod name;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 mod pem;
 mod public_key;
 mod request;
@@ -22,7 +25,7 @@ mod strict;
 
 pub use budget::{Budget, Work};
 pub use certificate::Certificate;
-pub use chain::{CLOCK_SKEW, Chain, Flaw, Obstacle, Verifier};
+pub use chain::{CLOCK_SKEW, Chain, Doubt, Flaw, Verifier};
 pub use key::PrivateKey;
 pub use public_key::{Curve, KeyId, Pin, PublicKey};
 pub use request::SigningRequest;

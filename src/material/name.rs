@@ -4,6 +4,7 @@
 use super::der::{Der, SEQUENCE, SET};
 
 const COMMON_NAME: &[u8] = b"\x55\x04\x03";
+const ORGANIZATION: &[u8] = b"\x55\x04\x0a";
 
 const UTF8_STRING: u8 = 12;
 const NUMERIC_STRING: u8 = 18;
@@ -40,8 +41,17 @@ pub fn attributes(name: &[u8]) -> Option<Vec<Attribute<'_>>> {
 
 /// The last common name, as in Go, or the empty string.
 pub fn common_name(name: &[u8]) -> String {
+    last(name, COMMON_NAME)
+}
+
+/// What to call it: the common name, or else the organisation, or else the empty string.
+pub fn label(name: &[u8]) -> String {
+    Some(common_name(name)).filter(|name| !name.is_empty()).unwrap_or_else(|| last(name, ORGANIZATION))
+}
+
+fn last(name: &[u8], oid: &[u8]) -> String {
     let attributes = attributes(name).unwrap_or_default();
-    let last = attributes.iter().rfind(|attribute| attribute.oid == COMMON_NAME);
+    let last = attributes.iter().rfind(|attribute| attribute.oid == oid);
     last.and_then(|attribute| attribute.value.decode()).unwrap_or_default().replace('\0', "")
 }
 
@@ -103,6 +113,11 @@ mod tests {
         for (tag, bytes) in encodings {
             assert_eq!(Text(tag, bytes).decode().as_deref(), Some("\u{e9}"), "{tag}");
         }
+    }
+
+    #[test]
+    fn a_name_with_no_common_name_is_called_by_its_organisation() {
+        assert_eq!(label(b"\x30\x0d\x31\x0b\x30\x09\x06\x03\x55\x04\x0a\x0c\x02io"), "io");
     }
 
     #[test]

@@ -13,12 +13,32 @@ use sha2::{Digest, Sha256};
 use x509_parser::x509::SubjectPublicKeyInfo;
 
 use super::Cause;
-use super::der::{self, NULL, OID, SEQUENCE};
+use super::der::{self, Der, NULL, OID, SEQUENCE};
 
 pub(super) const RSA: ObjectIdentifier = pkcs1::ALGORITHM_OID;
 pub(super) const EC: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
 pub(super) const ED25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.112");
 const DSA: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10040.4.1");
+
+/// What Go's TLS is known to refuse: DSA, RSA-PSS and RSA-OAEP keys, both identifiers of
+/// Diffie-Hellman, X25519, X448 and Ed448.
+const NOT_FOR_GO: [ObjectIdentifier; 8] = [
+    DSA,
+    ObjectIdentifier::new_unwrap("1.2.840.113549.1.1.10"),
+    ObjectIdentifier::new_unwrap("1.2.840.113549.1.1.7"),
+    ObjectIdentifier::new_unwrap("1.2.840.113549.1.3.1"),
+    ObjectIdentifier::new_unwrap("1.2.840.10046.2.1"),
+    ObjectIdentifier::new_unwrap("1.3.101.110"),
+    ObjectIdentifier::new_unwrap("1.3.101.111"),
+    ObjectIdentifier::new_unwrap("1.3.101.113"),
+];
+
+/// Whether nothing is known here of the key algorithm in this AlgorithmIdentifier. A later Go may load it,
+/// as with ML-DSA.
+pub(super) fn is_unknown(mut algorithm: Der) -> bool {
+    let mut known = [RSA, EC, ED25519].into_iter().chain(NOT_FOR_GO);
+    algorithm.take_oid().is_some_and(|oid| !known.any(|known| known.as_bytes() == oid))
+}
 
 const MALFORMED: Cause = "the certificate's public key is malformed; export or issue it again";
 const UNKNOWN_CURVE: Cause =

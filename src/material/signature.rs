@@ -41,7 +41,7 @@ pub enum Signed {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Hash {
+pub(super) enum Hash {
     Sha1,
     Sha256,
     Sha384,
@@ -49,7 +49,7 @@ enum Hash {
 }
 
 #[derive(Clone, Copy)]
-enum Scheme {
+pub(super) enum Scheme {
     Pkcs1(Hash),
     /// With the length of the salt.
     Pss(Hash, usize),
@@ -59,7 +59,7 @@ enum Scheme {
     Obsolete,
 }
 
-fn scheme(certificate: &Certificate) -> Option<Scheme> {
+pub(super) fn scheme(certificate: &Certificate) -> Option<Scheme> {
     let (_, identifier) = AlgorithmIdentifier::from_der(certificate.signature_algorithm()).ok()?;
     let oid = identifier.algorithm.as_bytes();
     Some(match (oid, oid.strip_prefix(PKCS1), oid.strip_prefix(ECDSA)) {
@@ -99,7 +99,7 @@ impl Certificate {
     /// Whether this names `issuer`'s subject as its issuer, and that key made its signature. It costs up to
     /// 180 million instructions, so code that serves a request goes through a `Verifier`.
     pub fn signed_by(&self, issuer: &Self) -> Signed {
-        if self.issuer() == issuer.subject() { verify(self, issuer.public_key()) } else { Signed::No }
+        if self.issuer() == issuer.subject() { verify_offline(self, issuer) } else { Signed::No }
     }
 
     pub fn has_weak_signature(&self) -> bool {
@@ -120,6 +120,16 @@ impl Certificate {
     }
 }
 
+/// Whether a key of the certificate's own kind makes signatures such as the one on it.
+pub fn suits_own_key(certificate: &Certificate) -> bool {
+    matches!(
+        (scheme(certificate), certificate.public_key()),
+        (Some(Scheme::Pkcs1(_) | Scheme::Pss(..)), PublicKey::Rsa { .. })
+            | (Some(Scheme::Ecdsa(_)), PublicKey::Ec(..))
+            | (Some(Scheme::Ed25519), PublicKey::Ed25519(_))
+    )
+}
+
 /// An upper estimate of the instructions that `verify` takes.
 pub fn cost(child: &Certificate, key: &PublicKey) -> usize {
     let arithmetic = match key {
@@ -132,6 +142,14 @@ pub fn cost(child: &Certificate, key: &PublicKey) -> usize {
         _ => VERIFY_ED25519,
     };
     arithmetic + child.signed_bytes().len() * HASH_BYTE
+}
+
+/// The same answer as `verify`, by the quickest means that this target has.
+pub fn verify_offline(child: &Certificate, issuer: &Certificate) -> Signed {
+    #[cfg(not(target_family = "wasm"))]
+    return super::native::verify(child, issuer);
+    #[cfg(target_family = "wasm")]
+    verify(child, issuer.public_key())
 }
 
 pub fn verify(child: &Certificate, key: &PublicKey) -> Signed {

@@ -1,8 +1,12 @@
 //! What counts as a private key, and what exposes it.
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use data_encoding::HEXLOWER;
+use p256::pkcs8::der::{Decode, asn1::AnyRef};
 use pki_contract::internals::material::scan::{FoundKey, scan_one};
-use pki_contract::internals::material::{Budget, Certificate, Pin};
+use pki_contract::internals::material::{Budget, Certificate, Pin, Work};
+use pki_contract_e2e::host::Cluster;
+use pki_contract_e2e::workloads::passwords;
 use sha2::{Digest, Sha256};
 
 use crate::prelude::*;
@@ -235,4 +239,90 @@ fn an_encrypted_key_is_told_from_a_plain_one_and_hides_none() {
     }
     let both = scan_one((encrypted + &putty("none")).as_bytes(), &Budget::default());
     assert_eq!(both.keys.iter().filter(|key| !key.is_encrypted()).count(), 1);
+}
+
+fn in_file(bytes: &[u8]) -> Vec<(&'static str, Option<Pin>)> {
+    let budget = Budget::for_file(bytes.len());
+    let found = scan_one(bytes, &budget);
+    assert_eq!(found.unopened, []);
+    found.keys.iter().map(|key| (key.form, key.parsed.as_ref().and_then(|key| key.pin(&budget)))).collect()
+}
+
+#[test]
+fn a_files_search_tries_the_empty_password() {
+    for is_legacy in [false, true] {
+        let open = key_store(&LEAF, "", is_legacy);
+        for file in [open.clone(), format!("store: {}\n", b64(&open)).into(), gzip(&open)] {
+            assert_eq!(in_file(&file), [("PKCS#12 with an empty password", pin_of(&LEAF))]);
+        }
+        let bag = oid("1.2.840.113549.1.12.10.1.2");
+        let after_bag =
+            &open[open.windows(bag.len()).position(|window| window == bag).unwrap() + bag.len()..];
+        let key = AnyRef::from_der_partial(after_bag).unwrap().0.value();
+        for file in [armour("ENCRYPTED PRIVATE KEY", key).as_bytes(), &open[..open.len() - 1]] {
+            assert_eq!(in_file(file).last(), Some(&("PKCS#8 with an empty password", pin_of(&LEAF))));
+        }
+        let closed = key_store(&LEAF, "hunter2", is_legacy);
+        assert_eq!(in_file(&closed), [("encrypted PKCS#12", None), ("encrypted PKCS#8", None)]);
+        assert!(scan_one(&open, &Budget::offline()).keys.iter().all(FoundKey::is_encrypted));
+    }
+}
+
+#[test]
+fn a_files_budget_grows_faster_than_the_cost_of_its_text() {
+    let hashes = |bytes, before: &str| -> String {
+        (0..500).map(|seed| format!("{before}{}\n", HEXLOWER.encode(&random(seed, bytes)))).collect()
+    };
+    let sums: String = (0..500).map(|seed| format!("a/b v1 h1:{}\n", b64(random(seed, 32)))).collect();
+    let escaped = json!(json!(sums).to_string()).to_string();
+    let texts = [hashes(16, "="), hashes(24, "="), hashes(32, "sha256:"), hashes(32, ""), sums, escaped];
+    for text in texts.iter().map(String::as_bytes).chain([&*random(1, 30_000), &*passwords(30_000)]) {
+        let [empty, budget] = [0, text.len()].map(Budget::for_file);
+        let before = budget.left(Work::Search);
+        scan_one(text, &budget);
+        let spent = before - budget.left(Work::Search);
+        // A file's size also buys inflation, which these texts do not use.
+        let earned = (before - empty.left(Work::Search)) / 17;
+        assert!(2 * spent < earned, "{} for each byte", spent / text.len());
+    }
+}
+
+#[test]
+fn a_key_is_found_in_a_file_that_no_request_could_search() {
+    let file = "a private key ".repeat(110_000) + "\n" + &LEAF.key;
+    assert!(scan_one(file.as_bytes(), &Budget::default()).keys.is_empty());
+    assert_eq!(in_file(file.as_bytes()), [("PEM", pin_of(&LEAF))]);
+}
+
+#[test]
+fn offline_every_key_is_identified() {
+    let keys: Vec<_> = (0..9).map(|seed| Spec { seed, ..Spec::leaf("k") }.self_signed()).collect();
+    let text: String = keys.iter().map(|identity| &*identity.key).collect();
+    let pins = |budget: Budget| -> Vec<_> {
+        scan_one(text.as_bytes(), &budget).keys.iter().map(|key| key.parsed.as_ref()?.pin(&budget)).collect()
+    };
+    assert_eq!(pins(Budget::offline()), keys.iter().map(pin_of).collect::<Vec<_>>());
+    assert_eq!(pins(Budget::default()).iter().flatten().count(), 7);
+}
+
+#[test]
+fn an_answer_that_quotes_a_value_fails_its_test() {
+    let object = |section: &str, value: String| secret("app", &[]).set(&[section, "pin"], value);
+    let is_caught = |mut write: Write, validate: fn(&Value, &Value, &Cluster) -> Value| {
+        write.validate = validate;
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| write.ask("all"))).is_err()
+    };
+    for value in ["1234", "a-long-PasswordOfManyLetters"] {
+        let (plain, encoded) = (object("stringData", value.into()), object("data", b64(value)));
+        for written in [plain, encoded] {
+            assert!(is_caught(
+                create(written.clone()),
+                |request, _, _| json!({"message": request["object"]})
+            ));
+            let emptied = update(written, secret("app", &[]));
+            assert!(is_caught(emptied, |request, _, _| json!({"warnings": [request["oldObject"]]})));
+        }
+    }
+    let by_chance = create(object("stringData", "key".into()));
+    assert!(!is_caught(by_chance, |_, _, _| json!({"message": "holds a key"})));
 }

@@ -1,5 +1,6 @@
 //! Follows a certificate up to its anchors, as Go's `x509.Certificate.Verify` does.
 
+mod by_name;
 mod constraints;
 mod path;
 mod policy;
@@ -8,7 +9,7 @@ use std::cell::RefCell;
 
 pub use path::{CLOCK_SKEW, Flaw};
 
-use super::budget::cost;
+use super::budget::{Purpose, cost};
 use super::{Budget, Certificate, Signed, Work, signature};
 
 /// Go gives up after this many signatures.
@@ -19,7 +20,7 @@ const MOST_LINKS: usize = 100;
 pub enum Chain {
     Reaches,
     /// It would, but one signature on the way cannot be verified.
-    Unverifiable(Obstacle),
+    Unverifiable(Doubt),
     /// The signatures lead to an anchor, but Go refuses the path for this certificate's flaw.
     Flawed {
         common_name: String,
@@ -31,16 +32,16 @@ pub enum Chain {
 
 /// Why a signature cannot be verified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
+pub enum Doubt {
     /// MD5 and the like.
     WeakAlgorithm,
     /// Go does not know it either.
     UnknownAlgorithm,
-    /// Such as P-224.
+    /// Such as P-224 or ML-DSA.
     IssuersKey,
 }
 
-struct Checked {
+struct Verified {
     child: Vec<u8>,
     key: Vec<u8>,
     signed: Signed,
@@ -49,12 +50,18 @@ struct Checked {
 /// One object's signature checks. No pair is checked twice.
 pub struct Verifier<'a> {
     budget: &'a Budget,
-    checked: RefCell<Vec<Checked>>,
+    checked: RefCell<Vec<Verified>>,
+    believes_names: bool,
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, checked: RefCell::default() }
+        Self { budget, checked: RefCell::default(), believes_names: false }
+    }
+
+    /// For certificates whose signatures were judged before. It takes every signature for right, and checks the rest.
+    pub fn believing_names(budget: &'a Budget) -> Self {
+        Self { believes_names: true, ..Self::new(budget) }
     }
 
     /// Whether `leaf` is one of the anchors, or was signed by one through CAs among the intermediates.
@@ -83,11 +90,24 @@ impl<'a> Verifier<'a> {
             .run(leaf)
     }
 
+    /// Whether OpenSSL takes the certificate for self-signed, although another key signed it. It goes by the
+    /// names, unless the key identifiers differ or the signature is of another kind than the key.
+    pub fn only_looks_self_signed(&self, certificate: &Certificate) -> bool {
+        let identifiers = certificate.key_id().zip(certificate.issuer_key_id());
+        certificate.is_self_issued()
+            && identifiers.is_none_or(|(own, issuers)| own == issuers)
+            && signature::suits_own_key(certificate)
+            && matches!(self.signed(certificate, certificate), Ok(Signed::No))
+    }
+
     fn spend(&self, cost: usize) -> Result<(), Stop> {
         if self.budget.spend(Work::Signatures, cost) { Ok(()) } else { Err(Stop::OutOfChecks) }
     }
 
     fn signed(&self, child: &Certificate, issuer: &Certificate) -> Result<Signed, Stop> {
+        if self.believes_names {
+            return Ok(Signed::Yes);
+        }
         let mut checked = self.checked.borrow_mut();
         self.spend(cost::PARSE + cost::PASS * child.der().len())?;
         if let Some(known) =
@@ -96,8 +116,11 @@ impl<'a> Verifier<'a> {
             return Ok(known.signed);
         }
         self.spend(signature::cost(child, issuer.public_key()))?;
-        let signed = signature::verify(child, issuer.public_key());
-        checked.push(Checked { child: child.der().to_vec(), key: issuer.key_info().to_vec(), signed });
+        let signed = match self.budget.purpose {
+            Purpose::Request => signature::verify(child, issuer.public_key()),
+            Purpose::Offline | Purpose::File(_) => signature::verify_offline(child, issuer),
+        };
+        checked.push(Verified { child: child.der().to_vec(), key: issuer.key_info().to_vec(), signed });
         Ok(signed)
     }
 }
@@ -130,20 +153,22 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `obstacle` is set if a signature in the path so far could not be verified.
-    fn extend(&mut self, path: &mut Vec<&'a Certificate>, obstacle: Option<Obstacle>) -> Result<(), Stop> {
+    /// `doubt` is set if a signature in the path so far could not be verified.
+    fn extend(&mut self, path: &mut Vec<&'a Certificate>, doubt: Option<Doubt>) -> Result<(), Stop> {
         let Some(&child) = path.last() else { return Ok(()) };
         for (parent, is_anchor) in self.candidates(child)? {
             self.verifier.spend(cost::STEP * path.len())?;
             if path.iter().any(|known| is_same_authority(known, parent)) {
                 continue;
             }
-            let obstacle = match self.verifier.signed(child, parent)? {
+            let doubt = match self.verifier.signed(child, parent)? {
                 Signed::No => continue,
-                Signed::Yes => obstacle,
-                Signed::Unverifiable if child.has_weak_signature() => Some(Obstacle::WeakAlgorithm),
-                Signed::Unverifiable if child.has_unknown_signature() => Some(Obstacle::UnknownAlgorithm),
-                Signed::Unverifiable => obstacle.or(Some(Obstacle::IssuersKey)),
+                Signed::Yes => doubt,
+                Signed::Unverifiable if child.has_weak_signature() => Some(Doubt::WeakAlgorithm),
+                Signed::Unverifiable if child.has_unknown_signature() && !parent.has_unknown_key() => {
+                    Some(Doubt::UnknownAlgorithm)
+                }
+                Signed::Unverifiable => doubt.or(Some(Doubt::IssuersKey)),
             };
             self.links += 1;
             if self.links > MOST_LINKS {
@@ -151,9 +176,9 @@ impl<'a> Search<'a> {
             }
             path.push(parent);
             if is_anchor {
-                self.judge(path, obstacle)?
+                self.judge(path, doubt)?
             } else {
-                self.extend(path, obstacle)?
+                self.extend(path, doubt)?
             }
             path.pop();
         }
@@ -174,15 +199,15 @@ impl<'a> Search<'a> {
     }
 
     /// `path` runs from the leaf to an anchor.
-    fn judge(&mut self, path: &[&Certificate], obstacle: Option<Obstacle>) -> Result<(), Stop> {
+    fn judge(&mut self, path: &[&Certificate], doubt: Option<Doubt>) -> Result<(), Stop> {
         let mut flawed = None;
         if let Some(now) = self.now {
             self.verifier.spend(path::cost(path))?;
             flawed = path::check(path, now).err();
         }
-        match (flawed, obstacle) {
+        match (flawed, doubt) {
             (None, None) => return Err(Stop::Found),
-            (None, Some(obstacle)) => self.best = Chain::Unverifiable(obstacle),
+            (None, Some(doubt)) => self.best = Chain::Unverifiable(doubt),
             (Some((certificate, flaw)), _) if self.best == Chain::Broken => {
                 self.best = Chain::Flawed { common_name: certificate.subject_name(), flaw }
             }

@@ -1,7 +1,6 @@
 //! Opens gzip, zip and tar. Members are scanned one layer down, and the bytes around them stay with
 //! the caller, so nothing is inflated twice and a file name or trailing text is still searched.
-
-use std::sync::LazyLock;
+//! The `zip` and `tar` crates read only whole archives from their start, and report no work to a budget.
 
 use crc::{Crc, Table};
 use miniz_oxide::inflate::TINFLStatus;
@@ -10,9 +9,9 @@ use miniz_oxide::inflate::core::inflate_flags::{
 };
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
-use super::{Layer, MOST_HELD, MOST_PACKED_LAYERS, Obstacle, Scanned, Scanner, TOO_MUCH};
+use super::{Layer, MOST_PACKED_LAYERS, Obstacle, Scanned, Scanner, TOO_MUCH};
 use crate::material::Work;
-use crate::material::budget::cost;
+use crate::material::budget::{Purpose, cost};
 use crate::material::lanes::{self, is};
 use crate::material::{from, until};
 
@@ -21,9 +20,7 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const ZIP_END: &[u8] = b"PK\x05\x06";
 const CORRUPT: Obstacle = "compressed data that is corrupt";
 const TAR_BLOCK: usize = 512;
-/// Built on first use. As static data its 16 KiB would be mapped for every request.
-static CRC32: LazyLock<Box<Crc<u32, Table<16>>>> =
-    LazyLock::new(|| Box::new(Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC)));
+static CRC32: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC);
 
 /// Formats that are recognised and not opened.
 pub fn unopenable(bytes: &[u8]) -> Option<Obstacle> {
@@ -49,7 +46,6 @@ type Member = Option<(usize, usize)>;
 
 impl Scanner<'_> {
     /// Scans every member. Returns the other bytes if there was any member.
-    #[inline(never)]
     pub(super) fn unpack(&mut self, bytes: &[u8], layer: Layer) -> Result<Option<Vec<u8>>, Obstacle> {
         self.spend(cost::SKIM * bytes.len())?;
         let (mut rest, mut kept, mut at) = (Vec::new(), 0, 0);
@@ -176,7 +172,7 @@ impl Scanner<'_> {
     /// because a few bytes of empty blocks each make the inflater build its tables again.
     fn inflate(&mut self, packed: &[u8]) -> Result<(Vec<u8>, Option<usize>), Obstacle> {
         const FLAGS: u32 = TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF | TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY;
-        let room = self.budget.left(Work::Inflation) + 1;
+        let room = self.budget.left(Work::Inflation).saturating_add(1);
         let mut state = Box::<DecompressorOxide>::default();
         let (mut plain, mut read, mut written) = (vec![0; room.min(1024)], 0, 0);
         let outcome = loop {
@@ -186,7 +182,10 @@ impl Scanner<'_> {
             if !self.budget.spend(Work::Inflation, made) {
                 // Later values must not get to inflate the same amount again.
                 let _ = self.budget.spend(Work::Inflation, self.budget.left(Work::Inflation));
-                self.give_up("more than 8 MiB of compressed content");
+                self.give_up(match self.budget.purpose {
+                    Purpose::Request | Purpose::Offline => "more than 8 MiB of compressed content",
+                    Purpose::File(_) => "compressed content of more than 32 MiB plus 16 times its size",
+                });
                 break None;
             }
             match status {
@@ -194,7 +193,7 @@ impl Scanner<'_> {
                 TINFLStatus::BlockBoundary => {}
                 TINFLStatus::HasMoreOutput => {
                     let size = room.min(plain.len() * 4);
-                    if self.held + plain.len() + size > MOST_HELD {
+                    if self.held + plain.len() + size > self.budget.most_held() {
                         return Err(TOO_MUCH);
                     }
                     plain.reserve_exact(size - plain.len());

@@ -17,7 +17,6 @@ const JKS_PROTECTOR: &[u8] = b"\x2b\x06\x01\x04\x01\x2a\x02\x11\x01\x01";
 const SHORTEST_WIDE: usize = 8;
 
 impl Scanner<'_> {
-    #[inline(never)]
     pub(super) fn binary(&mut self, bytes: &[u8], layer: Layer) -> Scanned {
         self.spend(cost::PASS * bytes.len())?;
         let candidate = |[a, b, c, d]: [u8x16; 4]| {
@@ -83,6 +82,12 @@ impl Scanner<'_> {
         let indefinite = || Some((0, bytes.strip_prefix(&[SEQUENCE, 0x80])?));
         let Some((length, body)) = Der(bytes).header(SEQUENCE).or_else(indefinite) else { return Ok(1) };
         let whole = Der(bytes).take_whole(SEQUENCE).map(<[u8]>::len);
+        #[cfg(not(target_family = "wasm"))]
+        if let Some(whole) = whole
+            && self.open_with_empty_password(until(bytes, whole))?
+        {
+            return Ok(whole);
+        }
         match body.strip_prefix(BAG) {
             Some([1, ..]) => self.wrapper("PKCS#12"),
             Some([2, ..]) => self.key(form::ENCRYPTED_PKCS12, None)?,
@@ -116,7 +121,7 @@ fn is_signed(mut body: Der) -> bool {
 }
 
 /// Judges by the first few elements, so that a key which is cut short is still found.
-fn key_form(length: usize, mut body: Der) -> Option<Form> {
+pub(super) fn key_form(length: usize, mut body: Der) -> Option<Form> {
     let available = body.0.len();
     // The declared size of the next element, and how much of the SEQUENCE is left after it.
     let next = |body: Der, tag| {

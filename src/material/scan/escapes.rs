@@ -1,4 +1,5 @@
-//! Undoes backslash escapes (JSON, YAML, Go, Python) and percent escapes.
+//! Undoes backslash escapes (JSON, YAML, Go, Python) and percent escapes. A library's decoder reads one
+//! language's whole string, and here escapes of several lie amid other text.
 
 use super::{Obstacle, Scanner};
 use crate::material::budget::cost;

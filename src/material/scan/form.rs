@@ -7,6 +7,9 @@ pub const PEM: Form = "PEM";
 pub const BARE_HEADER: Form = "only its PEM header, with no body that could be read";
 pub const PUTTY: Form = "PuTTY";
 
+pub const OPEN_PKCS8: Form = "PKCS#8 with an empty password";
+pub const OPEN_PKCS12: Form = "PKCS#12 with an empty password";
+
 pub const ENCRYPTED_PEM: Form = "encrypted PEM";
 pub const ENCRYPTED_PKCS8: Form = "encrypted PKCS#8";
 pub const ENCRYPTED_PKCS12: Form = "encrypted PKCS#12";

@@ -5,6 +5,8 @@
 
 mod archives;
 mod binary;
+#[cfg(not(target_family = "wasm"))]
+mod empty_password;
 mod escapes;
 mod form;
 mod jwk;
@@ -18,8 +20,6 @@ use self::form::Form;
 use super::budget::cost;
 use super::{Budget, Certificate, PrivateKey, Work, from, lanes, until};
 
-/// Bytes that the open layers may hold at once.
-const MOST_HELD: usize = 30 << 20;
 /// Compressed data that lies inside this many layers is not opened.
 const MOST_PACKED_LAYERS: usize = 6;
 /// Base64 shrinks with each layer, so no value of a legal size gets here.
@@ -35,7 +35,7 @@ pub type Obstacle = &'static str;
 /// An error ends the scan of the value.
 type Scanned = Result<(), Obstacle>;
 
-const TOO_MUCH: Obstacle = "more than can be inspected in one request";
+const TOO_MUCH: Obstacle = "more than can be inspected at once";
 
 #[derive(Debug)]
 pub struct FoundKey {
@@ -53,7 +53,7 @@ impl FoundKey {
         self.form == form::BARE_HEADER
     }
 
-    /// It is under a password, which may be empty or well known.
+    /// It is under a password, which may be well known. Only a file's search tries the empty one.
     pub fn is_encrypted(&self) -> bool {
         form::ENCRYPTED.contains(&self.form)
     }
@@ -144,7 +144,7 @@ impl Scanner<'_> {
     /// Counts a buffer against the memory limit for as long as `work` runs.
     fn holding(&mut self, bytes: usize, work: impl FnOnce(&mut Self) -> Scanned) -> Scanned {
         self.held += bytes;
-        let scanned = if self.held > MOST_HELD { Err(TOO_MUCH) } else { work(self) };
+        let scanned = if self.held > self.budget.most_held() { Err(TOO_MUCH) } else { work(self) };
         self.held -= bytes;
         scanned
     }
@@ -164,7 +164,8 @@ impl Scanner<'_> {
             self.tally.unparsed_forms.push(form);
         }
         // The wrapper is what a person sees, but an unparsed body's own form says more.
-        let form = if is_wrapped && parsed.is_some() { self.tally.last_wrapper } else { form };
+        let is_opened = [form::OPEN_PKCS8, form::OPEN_PKCS12].contains(&form);
+        let form = if is_wrapped && parsed.is_some() && !is_opened { self.tally.last_wrapper } else { form };
         self.found.keys.push(FoundKey { value: self.value, form, parsed });
         self.spend(cost::LAYER + cost::BYTE_KEPT * size_of::<FoundKey>())
     }
@@ -229,7 +230,6 @@ impl Scanner<'_> {
 
 /// Every text form has more than sixteen printable bytes in a row, which binary data seldom has.
 /// This is the span from the first such stretch to the last, with a margin for dashes outside ASCII.
-#[inline(never)]
 fn legible_part(bytes: &[u8]) -> &[u8] {
     const MARGIN: usize = 96;
     let printable = |byte| lanes::within(byte, b' ', b'~') | lanes::within(byte, b'\t', b'\r');

@@ -65,7 +65,6 @@ fn starts_packed(piece: &[u8]) -> bool {
 }
 
 impl Scanner<'_> {
-    #[inline(never)]
     pub(super) fn runs(&mut self, mut text: &[u8], layer: Layer) -> Scanned {
         let mut run = Vec::new();
         while let Some(first) = lanes::stretches(text, SHORTEST_BASE64, is_base64_or_space).next() {

@@ -24,7 +24,6 @@ fn skip<'a>(text: &'a [u8], bytes: &[u8]) -> &'a [u8] {
 }
 
 impl Scanner<'_> {
-    #[inline(never)]
     pub(super) fn text(&mut self, text: &[u8], layer: Layer) -> Scanned {
         self.spend(cost::PASS * text.len())?;
         let candidate = |[a, b, c, d]: [_; 4]| {
