@@ -155,7 +155,7 @@ fn wrong_signer_asks_only_who_signed() {
     let three_fields =
         secret("web", &[("cert.pem", &deep.crt), ("key.pem", &deep.key), ("chain.pem", &between.crt)]);
     table! {
-        "through an expired intermediate": signed_by(through(middle(&[]).days(-9, -1), leaf(&[])), &ca) => "admit";
+        "through an expired intermediate": signed_by(through(middle(&[]).days(-9, -1), leaf(&[])), &ca) => "warn expired";
         "through a leaf": signed_by(through(Spec::leaf("middle"), leaf(&[])), &ca) => "deny wrong-signer";
         "an unknown algorithm": signed_by(unknown(&twin), &ca) => "warn unchecked";
         "the same under another issuer's name": signed_by(unknown(&OTHER_CA), &ca) => "deny wrong-signer";

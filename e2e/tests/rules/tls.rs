@@ -276,3 +276,131 @@ fn an_entrys_terms_hold_whatever_the_fields_are_called() {
         "a password as credentials": listed(secret("web", &[("password", &"hello")]), "role: credentials") => "admit";
     }
 }
+
+/// The leaf's fields with a key of this algorithm, as a certificate and its key. A CA of that kind signs with it.
+fn of_algorithm(id: &str, name: &str, issuer: &str) -> (String, String) {
+    let algorithm = sequence(&[&oid(id)]);
+    let own = if name == issuer { Spec::ca(name) } else { Spec::leaf(name) };
+    let mut fields = elements(&elements(&own.signed_by(&Spec::ca(issuer).self_signed()).crt_der)[0]);
+    (fields[2], fields[6]) = (algorithm.clone(), sequence(&[&algorithm, &der(3, &[&[0], &random(1, 1312)])]));
+    let crt = sequence(&[&sequence(&[&fields.concat()]), &algorithm, &der(3, &[&[0], &random(2, 2420)])]);
+    let key = sequence(&[&[2, 1, 0], &algorithm, &der(4, &[&der(0x80, &[&random(3, 32)])])]);
+    (armour("CERTIFICATE", &crt), armour("PRIVATE KEY", &key))
+}
+
+#[test]
+fn an_unknown_algorithm_is_unchecked() {
+    const ML_DSA: &str = "2.16.840.1.101.3.4.3.17";
+    let ((crt, key), (ca, _)) = (of_algorithm(ML_DSA, "db", "root"), of_algorithm(ML_DSA, "root", "root"));
+    let (other, ed448) = (of_algorithm("1.2.3.4", "db", "root"), of_algorithm("1.3.101.113", "db", "root"));
+    table! {
+        "ML-DSA": pair(&crt, &key) => "warn unchecked";
+        "with its CA": pair(&crt, &key).field("ca.crt", &ca) => "warn unchecked";
+        "as a listed leaf": listed(pair(&crt, &key), "role: leaf") => "warn unchecked";
+        "any other": pair(&other.0, &other.1) => "warn unchecked";
+        "Ed448, which Go refuses": pair(&ed448.0, &ed448.1) => "deny invalid-pem";
+        "beside a P-256 key": pair(&crt, &LEAF.key) => "deny key-mismatch";
+        "beside a P-256 certificate": pair(&LEAF.crt, &key) => "deny key-mismatch; warn unchecked";
+        "exposed": pair(&crt, &key).exposed() => "deny exposed-key; warn unchecked";
+    }
+    assert_eq!(create(pair(&crt, &key).field("ca.crt", &ca)).says().lines().count(), 1);
+}
+
+#[test]
+fn a_leaf_with_its_cas_subject_needs_key_identifiers() {
+    let twin = Spec { seed: 1, ..Spec::leaf("interior-ca") };
+    let own_id = &[extension("2.5.29.14", false, &der(4, &[b"leaf"]))];
+    let under_ca = |spec: Spec| tls("web", &spec.signed_by(&CA)).field("ca.crt", &CA.crt);
+    table! {
+        "none": under_ca(twin.clone()) => "warn unusable-certificate";
+        "none, and no ca.crt": tls("web", &twin.signed_by(&CA)) => "warn unusable-certificate";
+        "only the CA's": under_ca(Spec { names_issuers_key: true, ..twin.clone() }) => "warn unusable-certificate";
+        "both": under_ca(Spec { names_issuers_key: true, extensions: own_id, ..twin.clone() }) => "admit";
+        "another kind of key": under_ca(Spec { key: Kind::Ed25519, ..twin.clone() }) => "admit";
+        "really self-signed": tls("web", &twin.self_signed()) => "admit";
+    }
+}
+
+#[test]
+fn a_leaf_has_only_the_usages_that_its_cas_allow() {
+    let [for_clients, for_all] =
+        [&[CLIENT][..], &[]].map(|usages| Spec { usages, ..Spec::ca("middle") }.signed_by(&CA));
+    let served = |usages, above: &[&Identity]| {
+        let leaf = Spec { usages, ..Spec::leaf("db") }.signed_by(above[0]);
+        pair(above.iter().fold(leaf.crt.clone(), |chain, ca| chain + &ca.crt), &leaf.key)
+    };
+    let lower = Spec::ca("lower").signed_by(&for_clients);
+    table! {
+        "a server under a CA for clients": served(&[SERVER], &[&for_clients]) => "warn unusable-certificate";
+        "two levels below it": served(&[SERVER], &[&lower]).field("ca.crt", &for_clients.crt) => "warn unusable-certificate";
+        "a client": served(&[CLIENT], &[&for_clients]) => "admit";
+        "both, and listed as a client": listed(served(&[SERVER, CLIENT], &[&for_clients]), "role: leaf, usages: [client auth]") => "admit";
+        "the CA was issued again for all": served(&[SERVER], &[&for_clients, &for_all]) => "admit";
+        "a CA that is not above it": served(&[SERVER], &[&CA, &for_clients]) => "admit";
+    }
+}
+
+#[test]
+fn a_key_store_that_was_taken_for_text_is_unusable() {
+    let stored = |bytes: &[u8]| create(secret("app", &[("store", &bytes)])).outcome();
+    let each = |bytes: &[u8], convert: fn(u8) -> Vec<u8>| -> Vec<u8> {
+        bytes.iter().copied().flat_map(convert).collect()
+    };
+    let store = pkcs12(Some(2));
+    for sound in [&store, &java_store(0xfeed_feed, true), &java_store(0xcece_cece, false)] {
+        assert_eq!(
+            [stored(sound), stored(&[sound, &b"\r\n"[..]].concat()), stored(b64(sound).as_bytes())],
+            ["admit"; 3]
+        );
+        for damaged in [
+            String::from_utf8_lossy(sound).as_bytes(),
+            &each(sound, |byte| char::from(byte).to_string().into()),
+            &each(sound, |byte| vec![if byte.is_ascii() { byte } else { b'?' }]),
+        ] {
+            assert_eq!(stored(damaged), "warn unusable-certificate", "{:x?}", &damaged[..20]);
+        }
+    }
+    let to_windows = each(&store, |byte| if byte == b'\n' { b"\r\n".into() } else { vec![byte] });
+    let to_unix = each(&store, |byte| vec![if byte == b'\r' { b'\n' } else { byte }]);
+    assert_eq!([stored(&to_windows), stored(&to_unix)], ["warn unusable-certificate"; 2]);
+    assert_eq!([stored(b"????"), stored(b"0123456789"), stored(&LEAF.crt_der)], ["admit"; 3]);
+}
+
+#[test]
+fn an_intermediate_that_is_served_must_not_have_expired() {
+    let [old, new] = [Spec::ca("middle").days(-9, -1), Spec::ca("middle")].map(|spec| spec.signed_by(&CA));
+    let leaf = Spec::leaf("db").signed_by(&new);
+    let served =
+        |rest: &[&Identity]| pair(rest.iter().fold(leaf.crt.clone(), |chain, ca| chain + &ca.crt), &leaf.key);
+    let old_root = Spec::ca("interior-ca").days(-9, -1).self_signed();
+    let stranger = Spec::ca("stranger").days(-9, -1).signed_by(&CA);
+    let with_root = || served(&[&old]).field("ca.crt", &CA.crt);
+    table! {
+        "expired": served(&[&old]) => "warn expired";
+        "beside its renewal": served(&[&old, &new]) => "admit";
+        "with its renewal in ca.crt": served(&[&old]).field("ca.crt", &new.crt) => "admit";
+        "one that is not on the path": served(&[&new, &stranger]) => "admit";
+        "an old copy of the root": served(&[&new, &old_root]) => "admit";
+        "where broken-chain names it": with_root() => "warn broken-chain";
+        "where that is off": create(with_root()).under("rules: {broken-chain: 'off'}") => "warn expired";
+    }
+    assert!(create(served(&[&old])).says().contains("the intermediate \"middle\" expired on"));
+}
+
+#[test]
+fn data_that_stays_as_it_was_is_taken_at_its_word() {
+    let again = |object: Value| update(object.clone(), object.annotate("synced", "yes"));
+    let lying = [&OTHER_CA.traditional_der[..39], &LEAF.traditional_der[39..]].concat();
+    let lying = pair(&LEAF.crt, armour("EC PRIVATE KEY", &lying));
+    let trusting = |ca: &Identity| tls("web", &LEAF).field("ca.crt", &ca.crt);
+    let twin = Spec { seed: 1, ..Spec::ca("interior-ca") }.self_signed();
+    table! {
+        "a key that states its certificate's": again(lying.clone()) => "admit";
+        "the same with a new field": update(lying.clone(), lying.field("a", "b")) => "deny key-mismatch";
+        "a key that states another": again(pair(&LEAF.crt, &CA.key)) => "warn key-mismatch";
+        "a CA with the right name": again(trusting(&twin)) => "admit";
+        "the same when it is new": update(trusting(&CA), trusting(&twin)) => "warn broken-chain";
+        "a CA with another name": again(trusting(&OTHER_CA)) => "warn broken-chain";
+        "a CA that has expired since": again(trusting(&Spec::ca("interior-ca").days(-9, -1).self_signed())) => "warn broken-chain";
+    }
+}

@@ -2,8 +2,9 @@
 
 use super::fields;
 use crate::contract::schema::Date;
-use crate::material::{Chain, Flaw, Obstacle};
-use crate::resource::Reading;
+use crate::material::load::UNKNOWN_ALGORITHM;
+use crate::material::{Chain, Doubt, Flaw, Verifier};
+use crate::resource::OwnCertificate;
 use crate::rules::core::unchecked;
 use crate::rules::prelude::*;
 
@@ -26,25 +27,33 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <leaf key>, ca.crt: <other CA
     ),
 };
 
+/// The best path from `tls.crt` to `ca.crt`, where the Secret must have one.
+pub(super) fn path(case: &Case, data: &Data, own: &OwnCertificate) -> Option<Chain> {
+    let anchors = fields::trusted(data);
+    let is_waived = case.entry().and_then(|entry| entry.verify_chain) == Some(false);
+    if anchors.is_empty() || is_waived || &*own.field.name != "tls.crt" {
+        return None;
+    }
+    let by_name = Verifier::believing_names(data.budget);
+    let verifier = if fields::is_as_stored(case, data) { &by_name } else { &data.verifier };
+    Some(verifier.validate(own.certificate, &own.intermediates(), &anchors, case.clock.now()))
+}
+
 fn check(case: &Case, data: &Data, out: &mut Findings) {
-    if case.entry().and_then(|entry| entry.verify_chain) == Some(false) {
-        return;
-    }
     let Some(own) = fields::tls_certificate(case, data) else { return };
-    let anchors: Vec<_> = data.loaded(data.field("ca.crt"), Reading::Pool).iter().collect();
-    if anchors.is_empty() {
-        return;
-    }
-    let message = match data.verifier.validate(own.certificate, &own.intermediates(), &anchors, case.clock.now()) {
+    let Some(path) = path(case, data, &own) else { return };
+    let message = match path {
         Chain::Reaches => return,
         // `weak-crypto` reports MD5, except on a self-issued certificate.
-        Chain::Unverifiable(Obstacle::WeakAlgorithm) if !own.certificate.is_self_issued() => return,
-        Chain::Unverifiable(Obstacle::IssuersKey) => {
+        Chain::Unverifiable(Doubt::WeakAlgorithm) if !own.certificate.is_self_issued() => return,
+        // The key's own finding says that nothing here knows the algorithm.
+        Chain::Unverifiable(Doubt::IssuersKey) if has_unknown_key(data) => return,
+        Chain::Unverifiable(Doubt::IssuersKey) => {
             let message = "is signed by a key whose signatures cannot be verified here, so its path to ca.crt is \
                 unchecked; use a CA with RSA, P-256, P-384, P-521 or Ed25519";
             return unchecked::RULE.report(out, own.field, message);
         }
-        Chain::Unverifiable(Obstacle::UnknownAlgorithm | Obstacle::WeakAlgorithm) => {
+        Chain::Unverifiable(Doubt::UnknownAlgorithm | Doubt::WeakAlgorithm) => {
             "a signature on the path to ca.crt has an algorithm that Go does not verify; have it signed with SHA-256".into()
         }
         Chain::Flawed { common_name, flaw } => {
@@ -59,6 +68,10 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         }
     };
     RULE.report(out, own.field, message);
+}
+
+fn has_unknown_key(data: &Data) -> bool {
+    matches!(data.field("tls.key").and_then(|field| data.key(field)), Some(Err(UNKNOWN_ALGORITHM)))
 }
 
 fn describe(flaw: Flaw) -> String {

@@ -1,14 +1,16 @@
 //! The rule `expired`.
 
-use super::fields;
+use super::{broken_chain, fields};
 use crate::contract::schema::Date;
+use crate::material::{Certificate, Chain, Flaw};
+use crate::resource::OwnCertificate;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
     Rule { checks: &[Check::secret(check).only_for(Writes::ListedOrTls)], ..Rule::new("expired", DOCS) };
 
 const DOCS: Docs = Docs {
-    meaning: "A leaf, a CA or a whole trust anchor has expired.",
+    meaning: "A leaf, a CA, an intermediate that is served with one, or a whole trust anchor has expired.",
     why: "Clients refuse it.",
     fix: "Renew it.",
     example: Example::new(
@@ -34,6 +36,29 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         let end = own.certificate.not_after;
         if end < case.clock.now() {
             RULE.report(out, own.field, format_args!("the certificate expired on {}; renew it", Date(end)));
+        } else if let Some(intermediate) = expired_intermediate(case, data, &own) {
+            let message = format_args!(
+                "the intermediate \"{}\" expired on {}; put in the renewed one, or have the certificate issued again",
+                Quoted(&intermediate.subject_name()),
+                Date(intermediate.not_after)
+            );
+            RULE.report(out, own.field, message);
         }
     }
+}
+
+/// Unless `broken-chain` names it, as the flaw in the path to `ca.crt`.
+fn expired_intermediate<'d>(
+    case: &Case,
+    data: &'d Data,
+    own: &OwnCertificate<'d>,
+) -> Option<&'d Certificate> {
+    let found = own.certificate.expired_intermediate(
+        case.clock.now(),
+        &own.intermediates(),
+        &fields::trusted(data),
+    )?;
+    let is_named = broken_chain::RULE.action(case.contract) != Action::Off
+        && matches!(broken_chain::path(case, data, own), Some(Chain::Flawed { flaw: Flaw::Expired(_), .. }));
+    (!is_named).then_some(found)
 }

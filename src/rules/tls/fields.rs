@@ -1,8 +1,8 @@
 //! Which fields the TLS rules load: those of a `kubernetes.io/tls` Secret, and of any Secret with an entry.
 
 use crate::material::load::{self, Certificates, Pem, Survey};
-use crate::material::{Cause, PrivateKey};
-use crate::resource::{Field, OwnCertificate, Reading, Slot};
+use crate::material::{Cause, Certificate, PrivateKey};
+use crate::resource::{Field, OwnCertificate, Reading, Resource, Slot};
 use crate::rules::prelude::*;
 
 /// Fields with other names than `NAME.crt` and `NAME.key` beyond this many are searched but not loaded.
@@ -95,7 +95,24 @@ pub fn own_certificates<'d>(case: &Case, data: &'d Data) -> Vec<OwnCertificate<'
     }
 }
 
+/// The certificates in `ca.crt`.
+pub fn trusted<'d>(data: &'d Data) -> Vec<&'d Certificate> {
+    data.loaded(data.field("ca.crt"), Reading::Pool).iter().collect()
+}
+
+/// An UPDATE leaves the data as it was, and no stamp depends on it. Its arithmetic is then not done again.
+pub fn is_as_stored(case: &Case, data: &Data) -> bool {
+    !case.recheck_signer && case.old().and_then(Resource::data).is_some_and(|old| old.has_same_data(data))
+}
+
 /// The position of the first certificate that the key may belong to.
-pub fn owner(chain: &Certificates, key: &PrivateKey, data: &Data) -> Option<usize> {
-    chain.all.iter().position(|certificate| key.belongs_to(certificate, data.budget) != Some(false))
+pub fn owner<'c>(
+    case: &Case,
+    data: &Data,
+    key: &PrivateKey,
+    certificates: impl IntoIterator<Item = &'c Certificate>,
+) -> Option<usize> {
+    let belongs =
+        if is_as_stored(case, data) { PrivateKey::is_stated_to_belong_to } else { PrivateKey::belongs_to };
+    certificates.into_iter().position(|certificate| belongs(key, certificate, data.budget) != Some(false))
 }

@@ -1,6 +1,8 @@
 //! The rule `invalid-pem`.
 
 use super::fields::{self, Pair};
+use crate::material::load::UNKNOWN_ALGORITHM;
+use crate::rules::core::unchecked;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -35,13 +37,15 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         if let Some((field, Err(cause))) = chain {
             RULE.report(out, field, cause);
         }
-        if let Some((field, Err(cause))) = key {
-            RULE.report(out, field, cause);
+        match key {
+            Some((field, Err(UNKNOWN_ALGORITHM))) => unchecked::RULE.report(out, field, UNKNOWN_ALGORITHM),
+            Some((field, Err(cause))) => RULE.report(out, field, cause),
+            _ => {}
         }
         // Go passed over a damaged leaf and took the next certificate for it.
         if let (Some((field, Ok(chain))), Some((_, Ok(key)))) = (chain, key)
             && let Some(cause) = chain.skipped
-            && fields::owner(chain, key, data).is_none()
+            && fields::owner(case, data, key, &chain.all).is_none()
         {
             RULE.report(out, field, cause);
         }

@@ -1,7 +1,9 @@
 //! The rule `key-mismatch`.
 
 use super::fields::{self, Pair};
-use crate::material::scan::{FoundCertificate, FoundKey};
+use crate::material::Certificate;
+use crate::material::load::UNKNOWN_ALGORITHM;
+use crate::material::scan::FoundKey;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -29,8 +31,13 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
     let pairs = fields::pairs(case, data);
     check_by_content(case, data, &pairs, out);
     for pair in pairs {
-        let (Some((field, Ok(chain))), Some((key_field, Ok(key)))) = (pair.chain, pair.key) else { continue };
-        let message = match fields::owner(chain, key, data) {
+        let (Some((field, Ok(chain))), Some((key_field, key))) = (pair.chain, pair.key) else { continue };
+        let owner = match key {
+            Ok(key) => fields::owner(case, data, key, &chain.all),
+            Err(UNKNOWN_ALGORITHM) => chain.all.iter().position(Certificate::has_unknown_key),
+            Err(_) => continue,
+        };
+        let message = match owner {
             Some(0) => continue,
             Some(at) => {
                 format!("belongs to a later certificate (number {}) in {field}; put the leaf first", at + 1)
@@ -59,9 +66,8 @@ fn check_by_content(case: &Case, data: &Data, pairs: &[Pair], out: &mut Findings
     let Some(own) = own.first().filter(|own| !own.field.is_in_slot() || !key_field.is_in_slot()) else {
         return;
     };
-    let is_anothers =
-        |found: &FoundCertificate| key.belongs_to(&found.certificate, data.budget) == Some(false);
-    if contents.certificates.iter().all(is_anothers) && contents.unopened.is_empty() {
+    let certificates = contents.certificates.iter().map(|found| &found.certificate);
+    if fields::owner(case, data, key, certificates).is_none() && contents.unopened.is_empty() {
         let message = format_args!(
             "does not belong to the certificate in {}; write the two from the same issuance",
             own.field

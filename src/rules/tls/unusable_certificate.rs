@@ -2,19 +2,21 @@
 
 use super::fields;
 use crate::contract::schema::Usage;
+use crate::material::key_store;
 use crate::resource::{OwnCertificate, TLS};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
-    checks: &[Check::secret(check).only_for(Writes::ListedOrTls)],
+    checks: &[Check::secret(check).only_for(Writes::ListedOrTls), Check::secret(check_stores)],
     ..Rule::new("unusable-certificate", DOCS)
 };
 
 const DOCS: Docs = Docs {
-    meaning: "Go loads the Secret, but common clients cannot use it.",
-    why: "The server starts, and then clients refuse it. The causes are a `server auth` leaf with \
-        no subject alternative name, an empty issuer name, a damaged block after the leaf, and \
-        only one of `tls.crt` and `tls.key` being filled.",
+    meaning: "The Secret looks sound, but common programs cannot use it.",
+    why: "Most often the server starts, and then clients refuse it. The causes are a `server auth` leaf with \
+        no subject alternative name, an empty issuer name, a leaf with its CA's very subject, a leaf with a \
+        usage that its CA forbids, a damaged block after the leaf, only one of `tls.crt` and `tls.key` \
+        being filled, and a PKCS#12 or Java key store that was converted as text.",
     fix: "The message names the cause. Issue or copy the certificate again.",
     example: Example::new(
         "",
@@ -27,8 +29,9 @@ stringData: {tls.crt: <leaf certificate>, tls.key: \"\"}",
     ),
 };
 
-/// The last number of the extended key usage.
+/// The last number of each extended key usage.
 const SERVER_AUTH: u8 = 1;
+const CLIENT_AUTH: u8 = 2;
 
 fn check(case: &Case, data: &Data, out: &mut Findings) {
     // Such a Secret need not be for TLS at all.
@@ -65,6 +68,44 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
                 common name; issue it with its DNS names";
             RULE.report(out, own.field, message);
         }
+        if !own.certificate.is_ca() {
+            check_beside_issuers(case, data, own, out);
+        }
+    }
+}
+
+fn check_beside_issuers(case: &Case, data: &Data, own: &OwnCertificate, out: &mut Findings) {
+    let (leaf, intermediates, anchors) = (own.certificate, own.intermediates(), fields::trusted(data));
+    let is_own_anchor = anchors.iter().any(|anchor| anchor.der() == leaf.der());
+    if !is_own_anchor && !fields::is_as_stored(case, data) && data.verifier.only_looks_self_signed(leaf) {
+        let message = "has its CA's very subject and no key identifiers to tell them apart, so OpenSSL takes it for \
+            self-signed; issue it with another common name";
+        RULE.report(out, own.field, message);
+    }
+    for (usage, purpose, name) in
+        [(Usage::ServerAuth, SERVER_AUTH, "server auth"), (Usage::ClientAuth, CLIENT_AUTH, "client auth")]
+    {
+        if let Some(issuer) =
+            leaf.issuer_that_forbids(purpose, &intermediates, &anchors).filter(|_| is_meant(case, usage))
+        {
+            let message = format_args!(
+                "is for `{name}`, which the extended key usages of the CA \"{}\" leave out; drop that usage, or use another CA",
+                Quoted(&issuer.subject_name())
+            );
+            return RULE.report(out, own.field, message);
+        }
+    }
+}
+
+/// Key stores lie in Secrets of any type, under any name.
+fn check_stores(_: &Case, data: &Data, out: &mut Findings) {
+    for field in &data.fields {
+        if let Some(cause) = key_store::text_damage(field.value.reveal()) {
+            let message = format_args!(
+                "is a key store that {cause}; store the original file again, in base64 under data"
+            );
+            RULE.report(out, field, message);
+        }
     }
 }
 
@@ -82,9 +123,14 @@ fn check_filled(data: &Data, empty: &str, filled: &str, out: &mut Findings) {
     }
 }
 
-/// Many issuers put both usages into every certificate, so an entry that asks only for a client is believed.
-fn is_server(case: &Case, own: &OwnCertificate) -> bool {
+/// Many issuers put both usages into every certificate, so an entry that asks only for one is believed.
+fn is_meant(case: &Case, usage: Usage) -> bool {
     let usages = case.entry().and_then(|entry| entry.usages.as_deref()).unwrap_or_default();
-    let is_listed_as_client = !usages.is_empty() && !usages.contains(&Usage::ServerAuth);
-    !is_listed_as_client && !own.certificate.is_ca() && own.certificate.names_purpose(SERVER_AUTH)
+    usages.is_empty() || usages.contains(&usage)
+}
+
+fn is_server(case: &Case, own: &OwnCertificate) -> bool {
+    is_meant(case, Usage::ServerAuth)
+        && !own.certificate.is_ca()
+        && own.certificate.names_purpose(SERVER_AUTH)
 }
