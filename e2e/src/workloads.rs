@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::containers::random;
 use crate::objects::{Edit, certificate, pod, secret, tls};
-use crate::pki::{CA, LEAF, RSA_CA, RSA_LEAF, armour, b64};
+use crate::pki::{CA, LEAF, RSA_CA, RSA_LEAF, Spec, armour, b64};
 
 /// Distinct RSA roots, made by changing the signature, which nothing verifies on a root.
 pub fn roots(count: u16) -> String {
@@ -24,6 +24,16 @@ pub fn anchor(pem: &str) -> Value {
     secret("postgres-demo.tenant-ca", &[("ca.crt", &pem)]).exposed()
 }
 
+pub fn p256_leaf() -> Value {
+    tls("nats-demo-tls", &LEAF).field("ca.crt", &CA.crt)
+}
+
+/// What [`p256_leaf`] replaces in a renewal: an older certificate, for another key.
+pub fn p256_leaf_before_renewal() -> Value {
+    tls("nats-demo-tls", &Spec { seed: 1, ..Spec::leaf("db") }.days(-61, 29).signed_by(&CA))
+        .field("ca.crt", &CA.crt)
+}
+
 /// Sound objects, from the cheapest to the dearest.
 pub fn typical() -> Vec<(&'static str, Value)> {
     let names =
@@ -34,7 +44,7 @@ pub fn typical() -> Vec<(&'static str, Value)> {
         ("Certificate", certificate("nats-demo-tls", "Issuer/local", names)),
         ("trust anchor", anchor(&RSA_CA.crt)),
         ("RSA-2048 leaf", tls("nats-demo-tls", &RSA_LEAF).field("ca.crt", &RSA_CA.crt)),
-        ("P-256 leaf", tls("nats-demo-tls", &LEAF).field("ca.crt", &CA.crt)),
+        ("P-256 leaf", p256_leaf()),
         ("anchor of 140 roots", anchor(&roots(140))),
         ("exposed 512 KiB", secret("app", &[("users", &passwords(512 << 10))]).exposed()),
     ]

@@ -2,22 +2,25 @@
 
 use pki_contract_e2e::host::{self, Cluster};
 use pki_contract_e2e::objects::{Edit, request, secret};
-use pki_contract_e2e::workloads::{anchor, everything_on, passwords, roots, typical, under_everything};
+use pki_contract_e2e::workloads::{
+    anchor, everything_on, p256_leaf, p256_leaf_before_renewal, passwords, roots, typical, under_everything,
+};
 use pki_contract_e2e::{module_path, wasm};
 use pki_contract_runner::Call;
 use serde_json::{Map, Value, json};
 
-use crate::{Result, print_heading};
+use crate::{Goals, Result, print_heading};
 
-pub fn tables() -> Result {
+pub fn tables(goals: &mut Goals) -> Result {
     println!("\nThe module has {} bytes.", module_path().metadata()?.len());
     print_heading(&["Request", "Gate", "Labeller"]);
     for (workloads, settings) in [(typical(), json!({})), (under_everything(), everything_on())] {
         for (name, object) in workloads {
-            let [gate, labeller] = ["validate", "mutate"].map(|phase| cost(&object, &settings, phase));
+            let [gate, labeller] = ["validate", "mutate"].map(|phase| cost(&object, None, &settings, phase));
             println!("| {name} | {} | {} |", gate.instructions, labeller.instructions);
         }
     }
+    updates(goals);
 
     print_heading(&["Size", "Instructions, millions", "At ten times", "Memory, MiB", "At ten times"]);
     growth(512, "KiB in one value", |kib| {
@@ -29,16 +32,30 @@ pub fn tables() -> Result {
     Ok(())
 }
 
-fn cost(object: &Value, settings: &Value, phase: &str) -> Call {
+/// The gate's work on an update, beside that on a new leaf.
+fn updates(goals: &mut Goals) {
+    let leaf = p256_leaf();
+    let gate = |old| cost(&leaf, old, &json!({}), "validate").instructions;
+    let new = gate(None);
+    print_heading(&["Update of a P-256 leaf", "Gate", "Over a new leaf", "Goal"]);
+    let (unchanged, due) = (leaf.clone().annotate("synced", "no"), p256_leaf_before_renewal());
+    for (name, old, goal) in [("the same leaf again", &unchanged, None), ("a renewal", &due, Some(1.1))] {
+        let count = gate(Some(old));
+        println!("| {name} | {count} | {} |", goals.cells(name, count as f64 / new as f64, goal));
+    }
+}
+
+fn cost(object: &Value, old: Option<&Value>, settings: &Value, phase: &str) -> Call {
     let settings = settings.clone().with("/phase", phase);
-    let call = wasm::metered(&request(object, None), &settings, &Cluster::default());
+    let call = wasm::metered(&request(object, old), &settings, &Cluster::default());
     assert_eq!(host::outcome(&call.response), "admit", "a denial may be cheaper than the work");
     call
 }
 
 /// `make` gives the object and the settings for a size.
 fn growth(size: usize, unit: &str, make: fn(usize) -> (Value, Value)) {
-    let calls = [make(size), make(10 * size)].map(|(object, settings)| cost(&object, &settings, "validate"));
+    let calls =
+        [make(size), make(10 * size)].map(|(object, settings)| cost(&object, None, &settings, "validate"));
     let [usual, tenfold] = calls.each_ref().map(|call| call.instructions as f64 / 1e6);
     let [small, large] = calls.each_ref().map(|call| call.memory as f64 / 1_048_576.0);
     println!("| {size} {unit} | {usual:.1} | {tenfold:.1} | {small:.1} | {large:.1} |");

@@ -1,4 +1,5 @@
-//! `bench [PART...]` prints the tables of docs/performance.md. A figure that misses its goal is in bold.
+//! `bench [PART...]` prints the tables of docs/performance.md. A figure that misses its goal is in bold,
+//! and makes the run fail.
 
 mod cli;
 mod end_to_end;
@@ -12,13 +13,13 @@ use std::path::Path;
 use std::time::Duration;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
-type Part = fn() -> Result;
+type Part = fn(&mut Goals) -> Result;
 
 /// Each part, with the programs that it needs on PATH.
 const PARTS: [(&str, Part, &[&str]); 4] = [
     ("instructions", instructions::tables, &[]),
     ("latency", latency::table, &["policy-server", "opa"]),
-    ("end-to-end", end_to_end::tables, &["policy-server", "etcd", "kube-apiserver"]),
+    ("end-to-end", end_to_end::tables, &["policy-server", "etcd", "kube-apiserver", "opa"]),
     ("cli", cli::tables, &[]),
 ];
 
@@ -48,12 +49,23 @@ fn median_milliseconds(mut times: Vec<Duration>) -> f64 {
     times[times.len() / 2].as_secs_f64() * 1000.0
 }
 
-/// Two cells of a table: the figure, and its goal if it has one.
-fn beside_goal(figure: f64, goal: Option<f64>) -> String {
-    match goal {
-        Some(goal) if figure > goal => format!("**{figure:.2}** | {goal}"),
-        Some(goal) => format!("{figure:.2} | {goal}"),
-        None => format!("{figure:.2} |"),
+/// The rows with a figure that missed its goal.
+#[derive(Default)]
+struct Goals {
+    missed: Vec<String>,
+}
+
+impl Goals {
+    /// Two cells of a table: the figure, and the most that it may be, if it has a goal.
+    fn cells(&mut self, row: &str, figure: f64, goal: Option<f64>) -> String {
+        match goal {
+            Some(goal) if figure <= goal => format!("{figure:.2} | {goal}"),
+            Some(goal) => {
+                self.missed.push(format!("{row} ({figure:.2}, goal {goal})"));
+                format!("**{figure:.2}** | {goal}")
+            }
+            None => format!("{figure:.2} |"),
+        }
     }
 }
 
@@ -72,14 +84,18 @@ fn main() -> Result {
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(format!("there is no part {unknown}; choose from {}", names.join(", ")).into());
     }
+    let mut goals = Goals::default();
     for (name, part, programs) in PARTS {
         if !chosen.is_empty() && !chosen.iter().any(|wanted| wanted == name) {
             continue;
         }
         match programs.iter().find(|program| !is_on_path(program)) {
+            Some(missing) if !chosen.is_empty() => {
+                return Err(format!("{name} needs {missing} on PATH").into());
+            }
             Some(missing) => println!("\nSKIPPED: {name}, because {missing} is not on PATH"),
-            None => part()?,
+            None => part(&mut goals)?,
         }
     }
-    Ok(())
+    if goals.missed.is_empty() { Ok(()) } else { Err(format!("missed: {}", goals.missed.join("; ")).into()) }
 }
