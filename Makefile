@@ -98,7 +98,7 @@ soak: $(MODULE)
 fuzz: workspace
 	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
 	$(BIN)/seed fuzz/corpus
-	for target in detector pem validate; do \
+	for target in change detector pem validate; do \
 		cargo fuzz run --features libfuzzer --sanitizer none --debug-assertions $$target -- \
 			-max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=16384 || exit 1; \
 	done

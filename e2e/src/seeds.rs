@@ -1,14 +1,16 @@
 //! The first inputs of each fuzz target, made from the tests' fixtures.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::containers::{WRAPPINGS, harmless_forms, key_forms};
+use crate::containers::{WRAPPINGS, harmless_forms, key_forms, key_store};
+use crate::csr::{COMMON_NAME, Csr};
 use crate::objects::{
-    Edit, certificate_request, cluster_role, cluster_role_binding, deployment, pod, request, role_binding,
-    tls, yaml,
+    Edit, certificate_request, cluster_role, cluster_role_binding, deployment, object, pod, request,
+    role_binding, tls, yaml,
 };
-use crate::pki::{CA, LEAF, RSA_LEAF, armour, b64, der, oid, sequence};
+use crate::pki::{CA, Identity, LEAF, OTHER_CA, RSA_LEAF, b64};
 use crate::{examples, workloads};
 
 fn forms() -> Vec<Vec<u8>> {
@@ -17,6 +19,7 @@ fn forms() -> Vec<Vec<u8>> {
 
 pub fn detector() -> Vec<Vec<u8>> {
     let mut seeds = forms();
+    seeds.extend([false, true].map(|is_legacy| key_store(&LEAF, "", is_legacy)));
     seeds.extend(WRAPPINGS.iter().map(|(_, wrap)| wrap(&LEAF.traditional_der)));
     seeds
 }
@@ -26,8 +29,19 @@ pub fn pem() -> Vec<Vec<u8>> {
     for identity in [&*LEAF, &*RSA_LEAF, &*CA] {
         seeds.push(format!("{}{}{}", identity.crt, CA.crt, identity.key).into());
     }
-    seeds.extend([CA.crt_der.clone(), RSA_LEAF.key_der.clone(), signing_request()]);
+    seeds.extend([CA.crt_der.clone(), RSA_LEAF.key_der.clone(), key_store(&LEAF, "", true)]);
+    let body: String = signing_request().lines().filter(|line| !line.starts_with('-')).collect();
+    seeds.push(BASE64_STANDARD.decode(body).expect("base64"));
     seeds
+}
+
+/// A stored value, a line of four equals signs, and the value that replaces it.
+pub fn change() -> Vec<Vec<u8>> {
+    let pair = |identity: &Identity| format!("{}{}", identity.crt, identity.key).into_bytes();
+    let malformed = json!({"metadata": {"labels": 1}, "data": {"ca.crt": ["?"]}}).to_string();
+    let values = [pair(&CA), pair(&LEAF), CA.crt.clone().into(), OTHER_CA.crt_der.clone(), Vec::new()];
+    let old = values.iter().cloned().chain([malformed.into()]);
+    old.flat_map(|old| values.each_ref().map(|new| [&old[..], b"\n====\n", new].concat())).collect()
 }
 
 /// Payloads for `validate`. The member `lookedUp` answers every look-up.
@@ -35,6 +49,12 @@ pub fn validate() -> Vec<Vec<u8>> {
     let mut payloads = Vec::new();
     for (_, object) in workloads::typical().iter().take(6) {
         payloads.push(json!({"request": request(object, Some(object)), "settings": {}}));
+    }
+    let bundle = |pem: &str| object("v1", "ConfigMap", "roots").with("/data", json!({"ca.crt": pem}));
+    for (old, new) in [(tls("ca", &CA), tls("ca", &OTHER_CA)), (bundle(&CA.crt), bundle(&OTHER_CA.crt))] {
+        let update = request(&new, Some(&old));
+        let delete = update.clone().with("/operation", "DELETE").with("/object", Value::Null);
+        payloads.extend([update, delete].map(|request| json!({"request": request, "settings": custody()})));
     }
     for review in examples::all() {
         let request = examples::request(&review).expect("a readable example");
@@ -71,7 +91,7 @@ fn against_custody() -> [Value; 6] {
         env: [{name: KEY, valueFrom: {secretKeyRef: {name: corp-ca, key: tls.key}}}]}]";
     [
         tls("copy", &CA).within("team-a"),
-        certificate_request("ClusterIssuer/corp", &armour("CERTIFICATE REQUEST", &signing_request())),
+        certificate_request("ClusterIssuer/corp", &signing_request()),
         pod("app", volumes),
         deployment("app", environment),
         role_binding("a", "ClusterRole/reader", &["User/alice", "ServiceAccount/team-a/ci"]),
@@ -79,11 +99,7 @@ fn against_custody() -> [Value; 6] {
     ]
 }
 
-/// A CSR for `db.example.com`, in DER. Its signature is not a real one.
-fn signing_request() -> Vec<u8> {
-    let subject = sequence(&[&der(0x31, &[&sequence(&[&oid("2.5.4.3"), &der(12, &[b"db"])])])]);
-    let names = sequence(&[&oid("2.5.29.17"), &der(4, &[&sequence(&[&der(0x82, &[b"db.example.com"])])])]);
-    let extensions = sequence(&[&oid("1.2.840.113549.1.9.14"), &der(0x31, &[&sequence(&[&names])])]);
-    let content = sequence(&[&[2, 1, 0], &subject, &LEAF.public_der, &der(0xa0, &[&extensions])]);
-    sequence(&[&content, &sequence(&[&oid("1.2.840.10045.4.3.2")]), &der(3, &[&[0; 8]])])
+fn signing_request() -> String {
+    Csr { subject: &[(COMMON_NAME, "db")], dns_names: &["db.example.com"], ..Csr::default() }
+        .with_key_of(&LEAF)
 }

@@ -42,9 +42,8 @@ pub fn answer(payload: &[u8]) -> Value {
 /// Takes the data values out of the payload, and returns each both as written and decoded.
 fn take_data(payload: &mut Value) -> Vec<Vec<u8>> {
     let mut values = Vec::new();
-    for pointer in
-        ["/request/object/data", "/request/object/stringData", "/request/oldObject/data", "/lookedUp/data"]
-    {
+    let sections = |object| ["data", "stringData", "binaryData"].map(|section| format!("{object}/{section}"));
+    for pointer in ["/request/object", "/request/oldObject", "/lookedUp"].map(sections).as_flattened() {
         let Some(Value::Object(data)) = payload.pointer_mut(pointer) else { continue };
         for value in data.values_mut() {
             if let Value::String(text) = value.take() {

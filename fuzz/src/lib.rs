@@ -3,10 +3,12 @@
 mod answer;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pki_contract::internals::material::{Budget, SigningRequest, Verifier, load, scan};
+use pki_contract::internals::material::{Budget, SigningRequest, Verifier, key_store, load, scan};
 use serde_json::{Value, json};
 
 use crate::answer::answer;
+
+const SEPARATOR: &[u8] = b"\n====\n";
 
 /// What the detector finds, or cannot open, is denied in an exposed Secret.
 pub fn detector(value: &[u8]) {
@@ -15,6 +17,11 @@ pub fn detector(value: &[u8]) {
     for key in found.keys.iter().filter_map(|key| key.parsed.as_ref()) {
         key.pin(&budget);
     }
+    let in_file = scan::scan_one(value, &Budget::for_file(value.len()));
+    assert!(
+        found.keys.is_empty() || !in_file.keys.is_empty(),
+        "a file's search missed what a request's found"
+    );
     if !found.keys.is_empty() || !found.unopened.is_empty() {
         let data = json!({"value": BASE64_STANDARD.encode(value)});
         assert!(!is_admitted("redis-a-auth", data), "an exposed Secret passed with what the detector found");
@@ -25,6 +32,7 @@ pub fn detector(value: &[u8]) {
 pub fn pem(input: &[u8]) {
     let text = armoured(input);
     let budget = Budget::default();
+    let _ = key_store::text_damage(input);
     let _ = (SigningRequest::parse(&text), load::pool(&text, &budget));
     let (chain, key) = (load::chain(&text, &budget), load::key(&text, &budget));
     if let Some((leaf, rest)) = chain.as_ref().ok().and_then(|chain| chain.all.split_first()) {
@@ -45,6 +53,36 @@ pub fn pem(input: &[u8]) {
         let encoded = BASE64_STANDARD.encode(&text);
         let data = json!({"tls.crt": encoded, "tls.key": encoded});
         assert!(!is_admitted("nats-a-tls", data), "what does not load was admitted");
+    }
+}
+
+/// The input is a stored value and the one that replaces it, with `SEPARATOR` between them. The stored one is
+/// also tried as the whole old object. What was stored is never a reason to deny, nor to keep an object.
+pub fn change(input: &[u8]) {
+    let at = input.windows(SEPARATOR.len()).position(|window| window == SEPARATOR);
+    let (old, new) = at.map_or((input, &[][..]), |at| (&input[..at], &input[at + SEPARATOR.len()..]));
+    for kind in ["Secret", "ConfigMap"] {
+        let object = |value: &[u8]| {
+            let text = armoured(value);
+            let value = match kind {
+                "Secret" => BASE64_STANDARD.encode(text),
+                _ => String::from_utf8_lossy(&text).into_owned(),
+            };
+            let data = json!({"ca.crt": value, "tls.crt": value, "tls.key": value});
+            json!({"metadata": {"name": "app", "namespace": "shop"}, "data": data})
+        };
+        let admits = |operation: &str, object: &Value, old: &Value| {
+            let request =
+                json!({"kind": {"kind": kind}, "operation": operation, "object": object, "oldObject": old});
+            answer(json!({"request": request}).to_string().as_bytes())["accepted"] == true
+        };
+        let new = object(new);
+        let is_sound = admits("CREATE", &new, &Value::Null);
+        for old in [object(old)].into_iter().chain(serde_json::from_slice(old).ok().filter(Value::is_object))
+        {
+            assert!(admits("UPDATE", &new, &old) || !is_sound, "a {kind} was denied for what it replaces");
+            assert!(admits("DELETE", &Value::Null, &old), "a {kind} cannot be deleted");
+        }
     }
 }
 

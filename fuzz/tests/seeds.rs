@@ -17,6 +17,13 @@ fn pem() {
 }
 
 #[test]
+fn change() {
+    for input in seeds::change() {
+        pki_contract_fuzz::change(&input);
+    }
+}
+
+#[test]
 fn validate() {
     for input in seeds::validate() {
         pki_contract_fuzz::validate(&input);
