@@ -2,6 +2,8 @@ mutating: true
 backgroundAudit: true
 executionMode: kubewarden-wapc
 policyType: kubernetes
+# The first release whose look-ups take field masks.
+minimumKubewardenVersion: 1.33.0
 hostCapabilities: [kubernetes/get_resource, kubernetes/list_resources_all]
 annotations:
   io.artifacthub.displayName: PKI contract
@@ -19,9 +21,9 @@ annotations:
   io.kubewarden.policy.source: https://source.example/pki-contract
   io.kubewarden.policy.usage: |
     Checks where a cluster's private keys are, who can get them, and who can get a signature from them.
-    Install it with its Helm chart, which runs this module as up to three policies with the same settings:
-    one that labels (`phase: mutate`), one that denies and fails closed, and one for Pods and bindings that
-    fails open (both `phase: validate`). Empty settings enforce Cozystack's contract.
+    Install it with its Helm chart, which runs this module as three policies with the same settings:
+    one that labels (`phase: mutate`), one that denies and fails closed, and one for Pods, bindings, ConfigMaps
+    and deletions that fails open (both `phase: validate`). Empty settings enforce Cozystack's contract.
 # Generated from the rule registry by `make generated`, from here on.
 # Without the guard's kinds: `kwctl scaffold manifest` makes one policy of these, and it fails closed.
 rules:
@@ -35,7 +37,7 @@ rules:
   - {apiGroups: ["notification.toolkit.fluxcd.io"], apiVersions: [v1beta3], resources: [alerts], operations: [CREATE, UPDATE]}
   - {apiGroups: ["operator.karmada.io"], apiVersions: [v1alpha1], resources: [karmadas], operations: [CREATE, UPDATE]}
   - {apiGroups: ["secrets.educates.dev"], apiVersions: [v1beta1], resources: [secretcopiers], operations: [CREATE, UPDATE]}
-# Read only with `lookups: true`, and only as far as the settings need.
+# Read only as far as the settings need, and all but roles only with `lookups: true`.
 contextAwareResources:
   - {apiVersion: cozystack.io/v1alpha1, kind: ApplicationDefinition}
   - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole}

@@ -20,9 +20,8 @@ questions:
     group: Settings
   - variable: lookups
     label: Read the cluster
-    description: Needs contextAwareResources, and RBAC for the policy server.
+    description: Left unset, only roles are read. Needs contextAwareResources, and RBAC for the policy server.
     type: boolean
-    default: false
     group: Settings
   - variable: trusted
     label: Who may reach any guarded key

@@ -3,7 +3,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: pki-contract-audit
+  name: pki-contract-audit-scanner
 rules:
   - apiGroups: ["rbac.authorization.k8s.io"]
     resources: [roles]
@@ -13,8 +13,8 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: pki-contract-audit
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pki-contract-audit}
+  name: pki-contract-audit-scanner
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pki-contract-audit-scanner}
 subjects:
   - {kind: ServiceAccount, name: "audit-scanner", namespace: "kubewarden"}
 
@@ -48,7 +48,6 @@ spec:
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
-      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
   matchConditions:
     - name: skip-helm-releases
       expression: |-
@@ -115,7 +114,6 @@ spec:
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
-      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
   matchConditions:
     - name: skip-helm-releases
       expression: |-
@@ -160,8 +158,8 @@ spec:
               + '/' + ref.?name.orValue('')
             ).exists(issuer, size(issuer) > 1024
               ? true
-              : request.namespace.matches("(?s)^(tenant-.*)$") && issuer.matches("(?s)^(.*ClusterIssuer.*/.*)$")
-                || issuer.matches("(?s)^(ClusterIssuer/letsencrypt-.*|Issuer/cozystack-gateway)$"))
+              : request.namespace.matches("(?s)^(tenant-.*)$") && issuer.matches("(?s)^((?i:.*clusterissuer.*/.*))$")
+                || issuer.matches("(?s)^((?i:clusterissuer/letsencrypt-.*)|(?i:issuer/cozystack-gateway))$"))
     - name: skip-unrelated-roles
       expression: |-
         !(request.kind.kind in ["Role"])

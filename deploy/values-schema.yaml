@@ -17,13 +17,11 @@ properties:
   scope:
     type: object
     additionalProperties: false
-    # `helm upgrade --reuse-values` leaves out a new value's default. That must not pass for "no label".
-    required: [optOutLabel]
     properties:
       includeKubeSystem: {type: boolean}
       excludedNamespaces: {type: [array, "null"], items: *namespace}
       optOutLabel:
-        type: string
+        type: [string, "null"]
         pattern: "^(([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?=([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)?$"
       matchExpressions:
         type: [array, "null"]
@@ -61,6 +59,11 @@ properties:
             additionalProperties: {type: array, items: {type: string, pattern: -----BEGIN CERTIFICATE-----}}
           insecureSources: {type: [array, "null"], items: {type: string}}
           verificationConfig: {type: string}
+          requests: &resources {type: [object, "null"], additionalProperties: {type: [string, number]}}
+          limits: *resources
+          affinity: {type: [object, "null"]}
+          tolerations: {type: [array, "null"], items: {type: object}}
+          priorityClassName: {type: string}
 
   auditScanner:
     type: object

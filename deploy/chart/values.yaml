@@ -1,6 +1,6 @@
 # docs/operations.md explains the three policies: the labeller, the gate and the guard.
 
-# Where `make push` put the module. This default is a placeholder that resolves nowhere.
+# Where `make push` put the module. This default is a placeholder, which Helm refuses to put on a cluster.
 module: registry://registry.example/pki-contract:v0.2.0
 
 # The policy's settings, for all three policies. The chart sets `phase`.
@@ -12,8 +12,9 @@ scope:
   includeKubeSystem: false
   # More namespaces to leave out, by name.
   excludedNamespaces: []
-  # KEY=VALUE. A namespace with this label is left out. "" for no such label.
-  optOutLabel: cozystack.io/system=true
+  # KEY=VALUE. A namespace with this label is left out. Without a value, the labels are the `optOutLabels`
+  # of the settings and their presets. "" for no such label.
+  optOutLabel: null
   # More requirements on a namespace's labels.
   matchExpressions: []
 
@@ -44,6 +45,12 @@ policyServer:
     insecureSources: []
     # A ConfigMap in Kubewarden's namespace that says whose signature the module must have.
     verificationConfig: ""
+    # For its Pods, as in a PolicyServer. `requests` and `limits` are maps such as {cpu: 500m, memory: 256Mi}.
+    requests: {}
+    limits: {}
+    affinity: {}
+    tolerations: []
+    priorityClassName: ""
 
 auditScanner:
   # Has Kubewarden's audit scanner report on stored objects, and lets it list the watched kinds, Secrets apart.

@@ -30,7 +30,7 @@ fn metadata() -> String {
         "{by_hand}{MARK}\
         # Without the guard's kinds: `kwctl scaffold manifest` makes one policy of these, and it fails closed.\n\
         rules:\n{rules}\
-        # Read only with `lookups: true`, and only as far as the settings need.\n\
+        # Read only as far as the settings need, and all but roles only with `lookups: true`.\n\
         contextAwareResources:\n{resources}"
     )
 }
@@ -100,6 +100,8 @@ fn the_module_and_the_chart_have_the_crates_version() {
         [&metadata["annotations"]["io.kubewarden.policy.version"], &chart["version"], &chart["appVersion"]],
         [env!("CARGO_PKG_VERSION"); 3]
     );
+    let module = yaml(&read("deploy/chart/values.yaml"))["module"].clone();
+    assert!(module.as_str().unwrap().ends_with(concat!(":v", env!("CARGO_PKG_VERSION"))), "{module}");
 }
 
 #[test]

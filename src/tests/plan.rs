@@ -6,14 +6,24 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{assert_generated, read, yaml};
-use crate::contract::schema::Action;
+use crate::contract::schema::{Action, EntryRole};
+use crate::contract::validation::USAGES;
 use crate::contract::{ALWAYS_TRUSTED_REQUESTERS, presets};
-use crate::resource::{Kind, Lookup, workload};
+use crate::resource::{Kind, Lookup, Material, workload};
 use crate::rules::registry::{EXTENSIONS, RULES};
 use crate::rules::{Check, Needs, Rule};
 
 /// The kinds whose labels `verdict::labels` changes.
 const LABELLED: [Kind; 2] = [Kind::Secret, Kind::Certificate];
+
+/// The accounts that fill a new namespace, and empty one that goes.
+const CONTROL_PLANE: [&str; 5] = [
+    "system:apiserver",
+    "system:kube-controller-manager",
+    "system:serviceaccount:kube-system:generic-garbage-collector",
+    "system:serviceaccount:kube-system:namespace-controller",
+    "system:serviceaccount:kube-system:root-ca-cert-publisher",
+];
 
 /// A check that is a reason to send something, with the rules that it reports.
 fn reasons() -> Vec<(&'static Check, Vec<&'static Rule>)> {
@@ -22,14 +32,27 @@ fn reasons() -> Vec<(&'static Check, Vec<&'static Rule>)> {
     own.chain(extensions).filter(|(check, _)| !check.only_if_sent).collect()
 }
 
-/// A cluster must be able to start its Pods while policy-server is down, so the guard fails open.
-fn policy(check: &Check) -> &'static str {
-    if check.needs == Needs::Custody { "guard" } else { "gate" }
+/// While policy-server is down a cluster must still start Pods, grant rights and write ConfigMaps that the
+/// contract does not name. Those go to the guard, which fails open.
+fn policy(check: &Check, kind: Kind) -> &'static str {
+    let fails_open = match kind {
+        Kind::ConfigMap => check.needs != Needs::TrustBundles,
+        Kind::RoleBinding | Kind::ClusterRoleBinding => true,
+        _ => workload::pod_spec_path(kind).is_some(),
+    };
+    if fails_open { "guard" } else { "gate" }
+}
+
+/// Which policy is sent which operations on a kind, for one check.
+fn routes(check: &Check, kind: Kind) -> Vec<(&'static str, &'static [&'static str])> {
+    vec![(policy(check, kind), if check.only_on_create { &["CREATE"] } else { &["CREATE", "UPDATE"] })]
 }
 
 pub fn kinds_of(policy_name: &str) -> BTreeSet<Kind> {
-    let checks = reasons().into_iter().filter(|(check, _)| policy(check) == policy_name);
-    checks.flat_map(|(check, _)| check.kinds.iter().copied()).collect()
+    let of_check = |check: &'static Check| {
+        check.kinds.iter().copied().filter(move |kind| policy(check, *kind) == policy_name)
+    };
+    reasons().into_iter().flat_map(|(check, _)| of_check(check)).collect()
 }
 
 pub fn looked_up_kinds() -> BTreeSet<Kind> {
@@ -41,9 +64,11 @@ pub fn looked_up_kinds() -> BTreeSet<Kind> {
 struct Declaration {
     policy: &'static str,
     kinds: Vec<&'static str>,
+    operations: &'static [&'static str],
     needs: String,
     only_with_lookups: bool,
-    only_on_create: bool,
+    /// It makes its look-ups when the settings do not mention `lookups`.
+    looks_up_by_default: bool,
     lookups: Vec<Value>,
     /// The labeller makes its look-ups too, to see whether a Secret is sound enough for a stamp.
     guards_stamps: bool,
@@ -56,30 +81,41 @@ struct Row {
     declaration: Declaration,
 }
 
-fn declaration(check: &Check, rules: &[&Rule]) -> Declaration {
+/// One for each policy and set of operations that the check's kinds go to.
+fn declarations(check: &Check, rules: &[&Rule]) -> Vec<Declaration> {
     let lookup = |lookup: &Lookup| json!({"kind": lookup.kind.name(), "lists": lookup.lists, "namedBy": lookup.named_by});
     let denies_secrets =
         check.kinds.contains(&Kind::Secret) && rules.iter().any(|rule| rule.default == Action::Deny);
-    Declaration {
-        policy: policy(check),
-        kinds: check.kinds.iter().map(|kind| kind.name()).collect(),
+    let is_role = |lookup: &Lookup| matches!(lookup.kind, Kind::Role | Kind::ClusterRole);
+    let mut kinds_by_route = BTreeMap::<_, Vec<_>>::new();
+    for kind in check.kinds {
+        for route in routes(check, *kind) {
+            kinds_by_route.entry(route).or_default().push(kind.name());
+        }
+    }
+    let declaration = |((policy, operations), kinds)| Declaration {
+        policy,
+        kinds,
+        operations,
         needs: format!("{:?}", check.needs),
         only_with_lookups: check.only_with_lookups,
-        only_on_create: check.only_on_create,
+        looks_up_by_default: !check.lookups.is_empty() && check.lookups.iter().all(is_role),
         lookups: check.lookups.iter().map(lookup).collect(),
         guards_stamps: denies_secrets && !check.lookups.is_empty(),
-    }
+    };
+    kinds_by_route.into_iter().map(declaration).collect()
 }
 
 /// Checks that declare the same share a row.
 fn rows() -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
     for (check, rules) in reasons() {
-        let declaration = declaration(check, &rules);
-        let names = rules.iter().map(|rule| rule.name);
-        match rows.iter_mut().find(|row| row.declaration == declaration) {
-            Some(row) => row.rules.extend(names),
-            None => rows.push(Row { rules: names.collect(), declaration }),
+        for declaration in declarations(check, &rules) {
+            let names = rules.iter().map(|rule| rule.name);
+            match rows.iter_mut().find(|row| row.declaration == declaration) {
+                Some(row) => row.rules.extend(names),
+                None => rows.push(Row { rules: names.collect(), declaration }),
+            }
         }
     }
     for row in &mut rows {
@@ -113,6 +149,13 @@ fn plan() -> String {
     let metadata = yaml(&read("policy-metadata.yml"));
     let annotations = ["io.kubewarden.policy.category", "io.kubewarden.policy.severity"]
         .map(|key| (key, &metadata["annotations"][key]));
+    let words = json!({
+        "material": Material::ALL.map(Material::word),
+        "roles": Vec::from_iter(EntryRole::ALL.iter().map(|role| role.word())),
+        "usages": Vec::from_iter(USAGES.split(", ")),
+    });
+    let ca_labels =
+        json!({"pki-contract/material": Material::CaKey.word(), "pki-contract/role": EntryRole::Ca.word()});
 
     let mut lines = vec![
         "# Generated from the rule registry by `make generated`. src/rules/rule.rs explains the fields."
@@ -121,6 +164,12 @@ fn plan() -> String {
         format!("defaultPresets: {}", json!(presets::DEFAULT)),
         format!("trustedRequesters: {}", json!([ALWAYS_TRUSTED_REQUESTERS])),
         format!("labelled: {}", json!(LABELLED.map(Kind::name))),
+        format!("minimumKubewardenVersion: {}", metadata["minimumKubewardenVersion"]),
+        format!("words: {words}"),
+        format!("caLabels: {ca_labels}"),
+        format!("controlPlane: {}", json!(CONTROL_PLANE)),
+        format!("generatedLabels: {}", json!(["trust.cert-manager.io/bundle"])),
+        format!("csiDriver: {}", json!("csi.cert-manager.io")),
         "kinds:".to_owned(),
     ];
     lines.extend(kinds.iter().map(|(name, kind)| format!("  {name}: {kind}")));

@@ -3,17 +3,19 @@ A policy's matchConditions. A write is sent only if all of them hold. An error i
 failure of the webhook, so each copes with absent fields and bounds its own cost.
 */}}
 {{- define "pki-contract.conditions" -}}
-{{- if hasKey .watches "Secret" -}}
+{{- if ne .policy "guard" -}}
 {{ include "pki-contract.secretConditions" .contract }}
 {{- end -}}
 {{- $kindsByCondition := dict -}}
-{{- range $name, $watch := .watches -}}
+{{- range $name, $watch := (get .policies .policy).watches -}}
   {{- $any := list -}}
   {{- range $watch.needs -}}
-    {{- $any = append $any (include "pki-contract.concerns" (dict "need" . "kind" (get $.plan.kinds $name) "plan" $.plan "contract" $.contract)) -}}
+    {{- $asked := merge (dict "need" . "kindName" $name "kind" (get $.plan.kinds $name)) $ -}}
+    {{- $any = append $any (include (ternary "pki-contract.concernsGuard" "pki-contract.concerns" (eq $.policy "guard")) $asked) -}}
   {{- end -}}
-  {{- if not (has "true" $any) -}}
-    {{- $condition := join "\n|| " $any -}}
+  {{- $condition := uniq $any | join "\n|| " -}}
+  {{- /* The API server refuses an expression of over 100,000 characters. */ -}}
+  {{- if and (not (has "true" $any)) (lt (len $condition) 99000) -}}
     {{- $_ := set $kindsByCondition $condition (append (get $kindsByCondition $condition | default list) $name) -}}
   {{- end -}}
 {{- end -}}
@@ -25,19 +27,16 @@ failure of the webhook, so each copes with absent fields and bounds its own cost
 {{- end -}}
 {{- end -}}
 
-{{/* An object of `kind` can concern a check that has `need`. */}}
+{{/* An object of `kind` can concern a check of the gate that has `need`. */}}
 {{- define "pki-contract.concerns" -}}
-{{- $selections := get .contract.needs .need -}}
 {{- if not .kind.isNamespaced -}}
   true
 {{- else if eq .need "IssuerLimits" -}}
   {{- include "pki-contract.isLimited" .contract -}}
-{{- else if and (eq .need "Custody") .kind.podSpec -}}
-  {{- include "pki-contract.namesGuardedSecret" (dict "selections" $selections "kinds" .plan.kinds) -}}
 {{- else if eq .need "Custody" -}}
-  {{- include "pki-contract.namespaceFits" $selections -}}
+  {{- include "pki-contract.namespaceFits" .contract.needs.Custody -}}
 {{- else -}}
-  {{- include "pki-contract.objectFits" $selections -}}
+  {{- include "pki-contract.objectFits" (get .contract.needs .need) -}}
 {{- end -}}
 {{- end -}}
 
@@ -47,7 +46,7 @@ A CertificateRequest is not from a trusted requester, and a limit or an edge eng
 */}}
 {{- define "pki-contract.isLimited" -}}
 {{- $values := dict "namespaces" "request.namespace" "users" "request.userInfo.?username.orValue('')" "issuers" "issuer" -}}
-!({{ include "pki-contract.fits" (dict "selections" .requesters "values" $values) | indent 4 | trim }})
+!({{ include "pki-contract.fitsExactly" (dict "selections" .requesters "values" $values) | indent 4 | trim }})
   && [object.?spec.?issuerRef.orValue({})].map(ref,
       (ref.?kind.orValue('') == '' ? 'Issuer' : string(ref.kind))
       + (ref.?kind.orValue('') in ['', 'Issuer', 'ClusterIssuer'] && !(ref.?group.orValue('') in ['', 'cert-manager.io']) ? '.' + ref.group : '')
@@ -55,44 +54,6 @@ A CertificateRequest is not from a trusted requester, and a limit or an edge eng
     ).exists(issuer, size(issuer) > 1024
       ? {{ include "pki-contract.namespaceFits" .needs.IssuerLimits | indent 8 | trim }}
       : {{ include "pki-contract.fits" (dict "selections" .needs.IssuerLimits "values" $values) | indent 8 | trim }})
-{{- end -}}
-
-{{/*
-A Pod or a template names a Secret of a `custody` item. The guard fails open, so one with too many
-names to look through within CEL's cost limit of a million is sent unread. `[x].exists(name, ...)` is
-how this CEL gives a value a name.
-*/}}
-{{- define "pki-contract.namesGuardedSecret" -}}
-{{- $isGuarded := include "pki-contract.fits" (dict "selections" .selections "values" (dict "namespaces" "request.namespace" "names" "name")) -}}
-{{- /* A pattern costs a quarter of its length for every ten characters of a name: 7 times its length for the longest. */ -}}
-{{- $mostNames := div 500000 (mul 7 (len $isGuarded)) -}}
-{{- $kindsByPath := dict -}}
-{{- range $name, $kind := .kinds -}}
-  {{- with $kind.podSpec }}{{ $_ := set $kindsByPath . (append (get $kindsByPath . | default list) $name) }}{{ end -}}
-{{- end -}}
-({{ include "pki-contract.namespaceFits" .selections | indent 4 | trim }})
-  && [
-    {{- range $path, $names := $kindsByPath }}
-    request.kind.kind in {{ toJson $names }} ? dyn(object.?{{ replace "." ".?" $path }}.orValue({})) :
-    {{- end }}
-    dyn({})
-  ].exists(pod, [
-    pod.?containers.orValue([]) + pod.?initContainers.orValue([]) + pod.?ephemeralContainers.orValue([])
-  ].exists(containers, size(containers) + size(pod.?volumes.orValue([])) > 500 || [
-    // The API server writes an empty `sources` as null.
-    pod.?volumes.orValue([]).map(v, dyn(v.?projected.?sources.orValue([]))).filter(sources, sources != null)
-  ].exists(projections,
-    containers.map(c, size(c.?env.orValue([])) + size(c.?envFrom.orValue([]))).sum()
-      + projections.map(sources, size(sources)).sum() > 3000
-    || [
-      containers.map(c, c.?env.orValue([]).map(e, e.?valueFrom.?secretKeyRef.hasValue(), e.valueFrom.secretKeyRef.name))
-      + containers.map(c, c.?envFrom.orValue([]).map(e, has(e.secretRef), e.secretRef.name))
-      + projections.map(sources, sources.map(s, has(s.secret), s.secret.name))
-      + [pod.?volumes.orValue([]).map(v, has(v.secret), v.secret.secretName)]
-    ].exists(lists,
-      lists.map(names, size(names)).sum() > {{ $mostNames }}
-      || lists.exists(names, names.map(name, string(name)).exists(name, size(name) <= 253 && (
-        {{ $isGuarded | indent 8 | trim }})))))))
 {{- end -}}
 
 {{/* Every Secret is sent, but for these two sorts. */}}
@@ -126,13 +87,13 @@ how this CEL gives a value a name.
 
 {{/* The matchExpressions of every policy's namespaceSelector. */}}
 {{- define "pki-contract.namespaceRequirements" -}}
-{{- with include "pki-contract.excludedNamespaces" . | fromJsonArray }}
+{{- with include "pki-contract.excludedNamespaces" .chart | fromJsonArray }}
 - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }}}
 {{- end }}
-{{- with .Values.scope.optOutLabel }}
+{{- range .contract.optOutLabels }}
 - {key: {{ splitList "=" . | first | toJson }}, operator: NotIn, values: [{{ splitList "=" . | last | toJson }}]}
 {{- end }}
-{{- range .Values.scope.matchExpressions }}
+{{- range .chart.Values.scope.matchExpressions }}
 - {{ toJson . }}
 {{- end }}
 {{- end -}}

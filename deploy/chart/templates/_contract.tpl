@@ -29,6 +29,7 @@ and an entry's match. `needs` gives the selections of each need that plan.yaml n
 {{- $optIns := list -}}
 {{- $requesters := list (list (dict "users" $plan.trustedRequesters)) -}}
 {{- $hasStamps := false -}}
+{{- $optOutLabels := list -}}
 {{- range $sources -}}
   {{- $scope := .scope -}}
   {{- range .terms.kinds -}}
@@ -42,6 +43,7 @@ and an entry's match. `needs` gives the selections of each need that plan.yaml n
   {{- range .terms.caSources }}{{ $marked = append $marked (list $scope .match) }}{{ end -}}
   {{- with .terms.trustedRequesters }}{{ $requesters = append $requesters (list $scope (dict "users" .)) }}{{ end -}}
   {{- if .terms.stamps }}{{ $hasStamps = true }}{{ end -}}
+  {{- range $key, $value := .terms.optOutLabels }}{{ $optOutLabels = append $optOutLabels (printf "%s=%s" $key $value) }}{{ end -}}
   {{- range .terms.optIns -}}
     {{- $optIns = append $optIns . -}}
     {{- $marked = append $marked (list $scope (dict "annotations" (dict .annotation "*"))) -}}
@@ -66,6 +68,8 @@ and an entry's match. `needs` gives the selections of each need that plan.yaml n
   {{- end -}}
 {{- end -}}
 
+{{- if kindIs "string" .Values.scope.optOutLabel }}{{ $optOutLabels = compact (list .Values.scope.optOutLabel) }}{{ end -}}
+
 {{- $needs := dict "Nothing" (list list) "TrustBundles" $bundles "TenantRoles" $roles "IssuerLimits" $limits "Custody" $custody "PublicKeys" $pinned -}}
-{{- dict "needs" (merge $needs $listed) "handedOut" $handedOut "marked" $marked "optIns" $optIns "requesters" $requesters "entries" $entries "hasStamps" $hasStamps | toJson -}}
+{{- dict "needs" (merge $needs $listed) "handedOut" $handedOut "marked" $marked "optIns" $optIns "requesters" $requesters "entries" $entries "hasStamps" $hasStamps "optOutLabels" (uniq $optOutLabels) | toJson -}}
 {{- end -}}

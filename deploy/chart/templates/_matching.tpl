@@ -3,12 +3,23 @@ Matches, written as CEL. What CEL cannot tell is taken to fit, so an object is s
 often rather than too seldom. `make test-scope` holds this file to the module.
 */}}
 
+{{/* A glob as a regular expression. */}}
+{{- define "pki-contract.pattern" -}}
+{{- trimPrefix "!" . | regexQuoteMeta | replace "\\*" ".*" -}}
+{{- end -}}
+
+{{/* The same for an issuer's KIND/NAME, in any case. A glob with no kind also fits the name alone. */}}
+{{- define "pki-contract.issuerPattern" -}}
+{{- $pattern := lower . | replace ".cert-manager.io/" "/" | include "pki-contract.pattern" -}}
+{{- if contains "/" . }}(?i:{{ $pattern }}){{ else }}[^/]*/(?i:{{ $pattern }})|{{ include "pki-contract.pattern" . }}{{ end -}}
+{{- end -}}
+
 {{/* `value` fits `globs`. */}}
 {{- define "pki-contract.globs" -}}
 {{- $patterns := dict "include" list "exclude" list -}}
 {{- range .globs -}}
   {{- $side := ternary "exclude" "include" (hasPrefix "!" .) -}}
-  {{- $_ := set $patterns $side (append (get $patterns $side) (trimPrefix "!" . | regexQuoteMeta | replace "\\*" ".*")) -}}
+  {{- $_ := set $patterns $side (append (get $patterns $side) (include (ternary "pki-contract.issuerPattern" "pki-contract.pattern" (eq $.value "issuer")) .)) -}}
 {{- end -}}
 {{- printf "%s.matches(%s)" .value (printf "(?s)^(%s)$" (join "|" $patterns.include) | toJson) -}}
 {{- with $patterns.exclude }}{{ printf " && !%s.matches(%s)" $.value (printf "(?s)^(%s)$" (join "|" .) | toJson) }}{{ end -}}
@@ -32,6 +43,30 @@ One of `selections` may fit. `values` has the CEL for each list of globs that ca
 `ofObject`, labels, annotations and data keys are told too.
 */}}
 {{- define "pki-contract.fits" -}}
+{{- $exact := include "pki-contract.fitsExactly" . -}}
+{{- /* An expression may have 100,000 characters, some hold three of these, and a longer pattern costs too much. */ -}}
+{{- $longest := 20000 -}}
+{{- if le (len $exact) $longest -}}
+  {{- $exact -}}
+{{- else -}}
+  {{- /* Coarser: in each field the value fits some selection, though maybe not the same one in all. */ -}}
+  {{- $all := list -}}
+  {{- range $field, $value := .values -}}
+    {{- $globs := dict -}}
+    {{- range $.selections -}}
+      {{- $narrowest := list "*" -}}
+      {{- range . }}{{ $narrowest = get . $field | default $narrowest }}{{ end -}}
+      {{- range $narrowest }}{{ if not (hasPrefix "!" .) }}{{ $_ := set $globs . true }}{{ end }}{{ end -}}
+    {{- end -}}
+    {{- $fits := include "pki-contract.globs" (dict "value" $value "globs" (keys $globs | sortAlpha)) -}}
+    {{- if and (not (hasKey $globs "*")) (le (len (join "" (append $all $fits))) $longest) }}{{ $all = append $all $fits }}{{ end -}}
+  {{- end -}}
+  {{- join " && " $all | default "true" -}}
+{{- end -}}
+{{- end -}}
+
+{{/* The same at any length. */}}
+{{- define "pki-contract.fitsExactly" -}}
 {{- $any := list -}}
 {{- range .selections -}}
   {{- $all := list -}}

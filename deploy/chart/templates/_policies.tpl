@@ -18,7 +18,7 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
 {{- range list "labeller" "gate" "guard" }}{{ $_ := set $policies . (dict "watches" dict "lookups" list) }}{{ end -}}
 {{- range $policy := list $policies.labeller $policies.gate -}}
   {{- range $name := $plan.labelled -}}
-    {{- $_ := set $policy.watches $name (dict "needs" (list "Nothing") "updates" true "isServed" (get $served $name)) -}}
+    {{- $_ := set $policy.watches $name (dict "needs" (list "Nothing") "operations" (list "CREATE" "UPDATE") "isServed" (get $served $name)) -}}
   {{- end -}}
 {{- end -}}
 
@@ -32,8 +32,9 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
     {{- if not (has $action (list "off" "false")) }}{{ $isOn = true }}{{ end -}}
     {{- if eq $action "quarantine" }}{{ $quarantines = true }}{{ end -}}
   {{- end -}}
-  {{- if and (get $contract.needs .needs) (or $settings.lookups (not .onlyWithLookups)) -}}
-    {{- $lookups := and $settings.lookups .lookups | default list -}}
+  {{- $looksUp := ternary .looksUpByDefault $settings.lookups (kindIs "invalid" $settings.lookups) -}}
+  {{- if and (get $contract.needs .needs) (or $looksUp (not .onlyWithLookups)) -}}
+    {{- $lookups := ternary .lookups list $looksUp -}}
     {{- if or $quarantines (and .guardsStamps $contract.hasStamps) -}}
       {{- $_ := set $policies.labeller "lookups" (concat $policies.labeller.lookups $lookups) -}}
     {{- end -}}
@@ -43,9 +44,9 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
         {{- /* Its look-ups would give policy-server rights that nothing uses. */ -}}
         {{- $unwatched = append $unwatched $name -}}
       {{- else -}}
-        {{- $watch := get $policy.watches $name | default (dict "needs" list "isServed" (get $served $name)) -}}
+        {{- $watch := get $policy.watches $name | default (dict "needs" list "operations" list "isServed" (get $served $name)) -}}
         {{- $_ := set $watch "needs" (append $watch.needs $check.needs | uniq) -}}
-        {{- $_ := set $watch "updates" (or $watch.updates (not $check.onlyOnCreate)) -}}
+        {{- $_ := set $watch "operations" (concat $watch.operations $check.operations | uniq | sortAlpha) -}}
         {{- $_ := set $policy.watches $name $watch -}}
         {{- $_ := set $policy "lookups" (concat $policy.lookups $lookups) -}}
       {{- end -}}
@@ -59,7 +60,7 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
   {{- $_ := set $policy "reads" (include "pki-contract.reads" (dict "lookups" .lookups "entries" $contract.entries) | fromJson) -}}
 {{- end -}}
 {{- $reads := include "pki-contract.reads" (dict "lookups" $allLookups "entries" $contract.entries) | fromJson -}}
-{{- dict "policies" (ternary $policies (omit $policies "guard") (not (empty $policies.guard.watches))) "reads" $reads "unwatched" (uniq $unwatched) | toJson -}}
+{{- dict "policies" $policies "reads" $reads "unwatched" (uniq $unwatched) | toJson -}}
 {{- end -}}
 
 {{/* The least rights that serve `lookups`, as JSON: for each kind, whether it is listed, and its names or "*". */}}
@@ -88,6 +89,11 @@ and its look-ups. `unwatched` has the kinds that were left out because the clust
 {{- define "pki-contract.excludedNamespaces" -}}
 {{- $scope := .Values.scope -}}
 {{- concat (ternary list (list "kube-system") (eq $scope.includeKubeSystem true)) ($scope.excludedNamespaces | default list) | uniq | toJson -}}
+{{- end -}}
+
+{{/* The PolicyServer that runs the policies. */}}
+{{- define "pki-contract.server" -}}
+{{- ternary .Release.Name .Values.policyServer.name .Values.policyServer.dedicated.enabled -}}
 {{- end -}}
 
 {{/* The ServiceAccount that makes the look-ups. */}}

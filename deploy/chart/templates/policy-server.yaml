@@ -16,7 +16,8 @@ spec:
   serviceAccountName: {{ $.Release.Name }}
   # Kubewarden makes a PodDisruptionBudget of this.
   maxUnavailable: 1
-  {{- range $field, $value := pick . "imagePullSecret" "sourceAuthorities" "insecureSources" "verificationConfig" }}
+  {{- range $field, $value := pick . "imagePullSecret" "sourceAuthorities" "insecureSources" "verificationConfig"
+    "requests" "limits" "affinity" "tolerations" "priorityClassName" }}
   {{- if $value }}
   {{ $field }}: {{ toJson $value }}
   {{- end }}

@@ -11,7 +11,7 @@
 {{- if ne .Values.auditScanner.enabled false }}
   {{- range omit $derived.policies "labeller" }}
     {{- range $kindName, $watch := .watches }}
-      {{- if and $watch.isServed (or (ne $kindName "Secret") $.Values.auditScanner.listSecrets) }}
+      {{- if and $watch.isServed (has "CREATE" $watch.operations) (or (ne $kindName "Secret") $.Values.auditScanner.listSecrets) }}
         {{- $_ := set $audit $kindName (dict "verbs" (list "list")) }}
       {{- end }}
     {{- end }}
@@ -20,7 +20,7 @@
 
 {{- range list
   (dict "name" "lookups" "account" (include "pki-contract.serverAccount" .) "rights" $lookups)
-  (dict "name" "audit" "account" .Values.auditScanner.serviceAccount "rights" $audit) }}
+  (dict "name" "audit-scanner" "account" .Values.auditScanner.serviceAccount "rights" $audit) }}
 {{- if .rights }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,5 +1,6 @@
 //! What Helm makes of the chart, with no cluster.
 
+mod released;
 mod values;
 
 use pki_contract::internals::contract::presets::PRESETS;
@@ -45,7 +46,12 @@ policyServer:
     imagePullSecret: login
     sourceAuthorities: {{registry.example: ['-----BEGIN CERTIFICATE-----']}}
     insecureSources: ['registry.example:5000']
-    verificationConfig: signers",
+    verificationConfig: signers
+    requests: {{cpu: 100m}}
+    limits: {{memory: 1Gi}}
+    affinity: {{podAntiAffinity: {{}}}}
+    tolerations: [{{operator: Exists}}]
+    priorityClassName: high",
         every_preset()
     )
 }
@@ -138,9 +144,11 @@ fn the_guard_exists_only_with_custody_and_fails_open() {
     assert_eq!(find(&render("settings: {lookups: true}"), POLICY, "-guard"), &Value::Null);
     let workloads = "cronjobs daemonsets deployments jobs pods pods/ephemeralcontainers podtemplates \
         replicasets replicationcontrollers";
+    let with_bindings = format!("clusterrolebindings {workloads} rolebindings statefulsets");
     for (lookups, watched) in [
-        (false, format!("{workloads} statefulsets")),
-        (true, format!("clusterrolebindings {workloads} rolebindings statefulsets")),
+        ("false", format!("{workloads} statefulsets")),
+        ("null", with_bindings.clone()),
+        ("true", with_bindings),
     ] {
         let objects = render(&format!("settings: {{presets: [], lookups: {lookups}, {CUSTODY}}}"));
         let guard = &find(&objects, POLICY, "-guard")["spec"];
@@ -168,6 +176,45 @@ fn each_policy_may_read_only_what_it_looks_up() {
         let read =
             ["-labeller", "-gate", "-guard"].map(|name| readable(&find(&objects, POLICY, name)["spec"]));
         assert_eq!(read, expected, "{settings}");
+    }
+}
+
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn with_no_word_on_look_ups_only_roles_are_read() {
+    let objects = render(&format!("settings: {{presets: [cozystack, hypershift, educates], {CUSTODY}}}"));
+    let read = ["-labeller", "-gate", "-guard"].map(|name| readable(&find(&objects, POLICY, name)["spec"]));
+    assert_eq!(read, ["", "", "ClusterRole Role"]);
+    let rights = &find(&objects, "ClusterRole", "-lookups")["rules"];
+    assert_eq!(resources(rights), "clusterroles roles");
+    assert!(items(rights).all(|rule| rule["verbs"] == json!(["get"])));
+}
+
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn the_opt_out_label_comes_from_the_presets() {
+    for (values, keys) in [
+        ("settings: {presets: [flux]}", ""),
+        ("settings: {presets: [flux, {name: cozystack, namespaces: [tenant-*]}]}", "cozystack.io/system"),
+        ("settings: {optOutLabels: {a: b}}", "a cozystack.io/system"),
+        ("scope: {optOutLabel: a=b}", "a"),
+    ] {
+        let objects = render_with("--set scope.includeKubeSystem=true", values);
+        let requirements = &find(&objects, POLICY, "-gate")["spec"]["namespaceSelector"]["matchExpressions"];
+        assert_eq!(sorted(items(requirements).map(|requirement| &requirement["key"])), keys, "{values}");
+    }
+}
+
+#[test]
+#[ignore = "needs helm: make test-chart"]
+fn no_object_has_the_name_of_the_command_lines_cluster_role() {
+    let manual = std::fs::read_to_string(project("docs/offline.md")).unwrap();
+    let objects = render(&every_option());
+    let roles = Vec::from_iter(objects.iter().filter(|object| object["kind"] == "ClusterRole"));
+    assert_eq!(roles.len(), 2);
+    for name in roles.iter().map(|role| role["metadata"]["name"].as_str().unwrap()) {
+        // Clusters still hold the command line's role under its name from release 0.1.0.
+        assert!(name != "pki-contract-audit" && !manual.contains(&format!("name: {name}\n")), "{name}");
     }
 }
 
@@ -222,7 +269,8 @@ fn a_dedicated_server_gets_the_policies_the_rights_and_the_registry() {
     let server = yaml(
         "{image: policy-server, replicas: 2, serviceAccountName: pki-contract, maxUnavailable: 1,
         imagePullSecret: login, sourceAuthorities: {registry.example: ['-----BEGIN CERTIFICATE-----']},
-        insecureSources: ['registry.example:5000'], verificationConfig: signers}",
+        insecureSources: ['registry.example:5000'], verificationConfig: signers, requests: {cpu: 100m},
+        limits: {memory: 1Gi}, affinity: {podAntiAffinity: {}}, tolerations: [{operator: Exists}], priorityClassName: high}",
     );
     assert_eq!(find(&objects, "PolicyServer", "")["spec"], server);
     for name in ["-labeller", "-gate", "-guard"] {
@@ -238,7 +286,7 @@ fn the_scanner_may_list_secrets_only_when_asked() {
         [("{}", "roles"), ("{listSecrets: true}", "roles secrets"), ("{enabled: false}", "")]
     {
         let objects = render(&format!("auditScanner: {scanner}"));
-        assert_eq!(resources(&find(&objects, "ClusterRole", "-audit")["rules"]), listed);
+        assert_eq!(resources(&find(&objects, "ClusterRole", "-audit-scanner")["rules"]), listed);
         let gate = find(&objects, POLICY, "-gate");
         assert_eq!(gate["spec"]["backgroundAudit"], !listed.is_empty());
         let annotations = "{io.kubewarden.policy.severity: critical, io.kubewarden.policy.category: Secrets}";

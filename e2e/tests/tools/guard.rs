@@ -36,7 +36,6 @@ fn install(plane: &ControlPlane, rules: &str) -> Value {
         "{PATIENT}
 settings:
   presets: []
-  lookups: true
   rules: {rules}
   certificates: [{{match: {{namespaces: [tenant-*]}}, allow: {{dnsNames: ['*.example.org']}}}}]
   custody:
@@ -53,7 +52,7 @@ fn request_for(dns_name: &str) -> Value {
 
 #[test]
 #[ignore = "needs etcd, kube-apiserver, kubectl, helm and policy-server: make test-guard"]
-fn keys_and_signatures_are_guarded_and_an_outage_stops_neither_pods_nor_renewals() {
+fn keys_and_signatures_are_guarded_and_an_outage_stops_secrets_but_no_pods() {
     let plane = ControlPlane::start();
     define_requests(&plane);
     plane.add_namespace(&namespace("pki"));
@@ -114,6 +113,8 @@ fn keys_and_signatures_are_guarded_and_an_outage_stops_neither_pods_nor_renewals
     drop(server);
     refused(tenant.create(&foreign), UNREACHABLE);
     cert_manager.create(&foreign).ok();
+    // A renewal begins with a Secret for the next key, so it waits until policy-server is back.
+    refused(cert_manager.create(&secret("next-key", &[("tls.key", &LEAF.key)])), UNREACHABLE);
     tenant.create(&mount).ok();
     tenant.create(&pod("app", "{}")).ok();
     tenant.create(&binding).ok();

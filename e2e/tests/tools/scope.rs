@@ -170,3 +170,27 @@ fn no_object_is_too_large_for_the_conditions() {
     assert_sent(debug(&plane, &running, "other-7-ca"), true);
     assert_sent(debug(&plane, &running, "password"), false);
 }
+
+/// The API server refuses a condition of over 100,000 characters.
+#[test]
+#[ignore = "needs etcd, kube-apiserver and helm: make test-scope"]
+fn a_large_contract_gets_coarser_conditions() {
+    let plane = ControlPlane::start();
+    plane.define("cert-manager.io/v1", "CertificateRequest", "Namespaced");
+    for name in ["team-999", "unrelated"] {
+        plane.add_namespace(&namespace(name));
+    }
+    let item =
+        |n| yaml(&format!("{{name: key {n}, namespaces: [team-{n}], names: [the-signing-ca-of-team-{n}]}}"));
+    let limit =
+        |n| yaml(&format!("{{match: {{issuers: [ClusterIssuer/team-{n}]}}, allow: {{isCA: false}}}}"));
+    let settings = json!({"presets": [], "custody": Value::from_iter((0..1000).map(item)), "certificates": Value::from_iter((0..700).map(limit))});
+    close_both(&plane, &settings, "coarse");
+
+    let mounting = pod("a", "volumes: [{name: ca, secret: {secretName: the-signing-ca-of-team-999}}]");
+    refused(plane.api.dry_run(&mounting.clone().within("team-999")), UNREACHABLE);
+    plane.api.dry_run(&mounting.within("unrelated")).ok();
+    let request = certificate_request("ClusterIssuer/team-699", "unread");
+    refused(plane.api.dry_run(&request), UNREACHABLE);
+    plane.api.acting_as(CERT_MANAGER).dry_run(&request).ok();
+}

@@ -12,6 +12,7 @@ good:
       - {annotations: {any key: "any \"value\" \\ \n é"}}
       - {material: ["*-key", "!ca-key"], roles: [trust-anchor], labels: null}
       - {dataKeys: [a], exposed: null}
+      - {labels: {roles: root*}, annotations: {maxDuration: long}}
     tenantRoles: [{exposed: false}]
     kinds: [Alert]
   - engines:
@@ -30,6 +31,7 @@ good:
     optIns: [{annotation: a, values: []}]
   - certificates:
       - {allow: {}}
+      - {allow: {maxDuration: 2562047h}}
       - allow:
           ipAddresses: [192.0.2.1, 0.0.0.0/0, "::", "::1/128", "2001:db8::/32", "::ffff:192.0.2.0/120", "1:2:3:4:5:6:7:8", "1:2:3:4:5:6:7::"]
           usages: [s/mime, "* auth", "!any"]
@@ -44,6 +46,7 @@ good:
         readers: [User/a/b, "!Group/b", ServiceAccount/*, ServiceAccount/a/b]
         publicFields: []
         publicKeys: ["sha256:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU="]
+      - {name: globs, namespaces: ["*", team-*, "!team-a*"], names: ["*.a.*", "*-ca", "!old-*"]}
     trusted: [Group/a]
     trustedRequesters: ["system:serviceaccount:a:*"]
 
@@ -121,9 +124,18 @@ bad:
   - {custody: [{name: a, namespaces: [a], names: [a], publicKeys: ["sha256:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFV="]}]}
   - {trusted: [ServiceAccount/a]}
   - {trustedRequesters: [ServiceAccount/a/b]}
-
-unseen:
   - {exposed: [{roles: [root*]}]}
   - {exposed: [{material: [pem*]}]}
   - {certificates: [{allow: {usages: [web*]}}]}
   - {certificates: [{allow: {maxDuration: 3000000h}}]}
+  - {engines: [{name: a, secrets: [{role: leaf, match: {names: [a]}, renewBefore: 2562047h48m}]}]}
+  - {presets: [{name: flux, overrides: [{match: {roles: [ca, "!root*"]}}]}]}
+
+unmatchable:
+  - {name: a, namespaces: [Cert-Manager], names: [corp-ca]}
+  - {name: a, namespaces: [pki, team.a], names: [corp-ca]}
+  - {name: a, namespaces: [""], names: [corp-ca]}
+  - {name: a, namespaces: [pki], names: [cert-manager/corp-ca]}
+  - {name: a, namespaces: [pki], names: ["corp-ca "]}
+  - {name: a, namespaces: [pki], names: ["corp-?a"]}
+  - {name: a, namespaces: [team-*, "!t*"], names: [corp-ca]}

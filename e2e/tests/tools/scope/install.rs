@@ -1,18 +1,28 @@
 //! `helm install` on a real API server, which tells Helm what kinds it has.
 
 use pki_contract_e2e::control_plane::ControlPlane;
-use pki_contract_e2e::process::{eventually, program, run};
+use pki_contract_e2e::objects::{Edit, object, yaml};
+use pki_contract_e2e::process::{Finished, eventually, program, run};
 use pki_contract_e2e::project;
 
 use crate::chart::{every_option, items, render};
 
 const SCANNER: &str = "system:serviceaccount:kubewarden:audit-scanner";
 
+const MODULE: &str = "--set module=file:///policy.wasm";
+
+fn helm(plane: &ControlPlane, options: &str, values: &str) -> Finished {
+    let mut helm = program(
+        plane.folder.path(),
+        &format!("helm upgrade --install pki-contract -n kubewarden {options} -f -"),
+    );
+    helm.env("KUBECONFIG", plane.kubeconfig("installer", &["system:masters"]));
+    run(helm.arg(project("deploy/chart")), values)
+}
+
 /// Returns the install notes.
 fn install(plane: &ControlPlane, values: &str) -> String {
-    let mut helm = program(plane.folder.path(), "helm upgrade --install pki-contract -n kubewarden -f -");
-    helm.env("KUBECONFIG", plane.kubeconfig("installer", &["system:masters"]));
-    run(helm.arg(project("deploy/chart")), values).ok()
+    helm(plane, MODULE, values).ok()
 }
 
 /// What Kubewarden's scanner does with each policy's rules, by `internal/audit-scanner/policies/client.go`.
@@ -86,6 +96,38 @@ fn the_audit_and_the_notes_follow_the_clusters_kinds() {
             "EVERY SECRET in the cluster.\n  Other policies on this shared server can use that right.",
         ],
     );
+}
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kubectl and helm: make test-scope"]
+fn helm_refuses_what_would_stop_the_server_or_drop_the_contract() {
+    let plane = ControlPlane::start();
+    plane.define("policies.kubewarden.io/v1", "ClusterAdmissionPolicy", "Cluster");
+    plane.define("policies.kubewarden.io/v1", "PolicyServer", "Cluster");
+    let run_server = |tag: &str| {
+        let server = object("policies.kubewarden.io/v1", "PolicyServer", "default").within("");
+        plane
+            .api
+            .apply(&server.with("/spec/image", format!("registry.example:5000/policy-server:{tag}")))
+            .ok();
+    };
+    let refuses = |options: &str, reason: &str| {
+        let result = helm(&plane, options, "{}");
+        assert!(result.status != 0 && result.err.contains(reason), "{options}: {}", result.err);
+    };
+
+    run_server("v1.32.1");
+    refuses(MODULE, "needs 1.33.0 or later");
+    run_server("v1.33.0-rc1");
+    refuses("", "module: is the placeholder");
+    install(&plane, "settings: {presets: [flux]}");
+    refuses("--set settings.warnOnly=true", "--reset-then-reuse-values");
+    refuses(&format!("{MODULE} --set settings.warnOnly=true"), "would drop the installed contract (presets)");
+    refuses("--reset-then-reuse-values --set policyServer.name=other", "lets none move");
+    helm(&plane, "--reset-then-reuse-values --set settings.warnOnly=true", "{}").ok();
+    let gate =
+        plane.api.get("/apis/policies.kubewarden.io/v1/clusteradmissionpolicies/pki-contract-gate").ok();
+    assert_eq!(gate["spec"]["settings"], yaml("{presets: [flux], warnOnly: true, phase: validate}"));
 }
 
 #[test]

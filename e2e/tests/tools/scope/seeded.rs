@@ -28,7 +28,7 @@ const USERS: [&str; 5] =
     ["alice", "bob", CERT_MANAGER, "system:serviceaccount:cozy-cert-manager:a", "system:serviceaccount:ci:a"];
 
 const NAMESPACE_GLOBS: &str =
-    "[[tenant-*], [team-*, '!team-b'], [pki, istio-system], ['*', '!tenant-*'], ['*-a*'], [team.a, pki]]";
+    "[[tenant-*], [team-*, '!team-b'], [pki, istio-system], ['*', '!tenant-*'], ['*-a*'], [team, pki]]";
 const NAME_GLOBS: &str =
     "[[root.ca, app], ['*-ca', '!corp-old-*'], [corp-*, '*.a.*'], ['*'], ['*a*', '!*.b.*']]";
 const ISSUER_GLOBS: &str =
