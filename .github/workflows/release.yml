@@ -28,9 +28,10 @@ jobs:
         run: |
           helm package deploy/chart --destination dist
           cp annotated-policy.wasm dist
+          mkdir module && scripts/module-lockfile.sh >module/Cargo.lock
       - uses: anchore/sbom-action@v0
         with:
-          file: Cargo.lock
+          file: module/Cargo.lock
           format: spdx-json
           output-file: dist/sbom.spdx.json
           upload-artifact: false
@@ -43,9 +44,10 @@ jobs:
   command-line:
     strategy:
       matrix:
-        # A Linux program needs a C library as new as the one that it was built on, so these are old.
-        system: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-latest]
+        system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.system }}
+    # A Linux program needs a C library as new as the one that it was built on, so it is built in an older system.
+    container: ${{ startsWith(matrix.system, 'ubuntu') && 'rust:1-bookworm' || '' }}
     steps:
       - uses: actions/checkout@v4
         with:
