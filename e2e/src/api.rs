@@ -1,12 +1,12 @@
 //! A client for kube-apiserver that keeps its connection, for tests that send many requests.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::Request;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::objects::plural;
-use crate::pki::CA;
+use crate::pki::{CA, b64};
 
 #[derive(Clone)]
 pub struct Api {
@@ -46,6 +46,19 @@ impl Api {
         let tls = TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ring).build();
         let config = Agent::config_builder().tls_config(tls).proxy(None).http_status_as_error(false);
         Self { agent: config.build().into(), url: url.into(), token: token.into(), user: None }
+    }
+
+    /// The text of a kubeconfig for this server.
+    pub fn kubeconfig(&self, credentials: Value) -> String {
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "test",
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "clusters": [{"name": "test", "cluster": {"server": self.url, "certificate-authority-data": b64(&CA.crt)}}],
+            "users": [{"name": "test", "user": credentials}],
+        });
+        config.to_string()
     }
 
     /// Admission sees this user, who may still do everything.

@@ -1,5 +1,6 @@
 //! etcd and kube-apiserver on loopback, and the part of Kubewarden's controller that turns a
 //! ClusterAdmissionPolicy into a webhook configuration and a line of policies.yml.
+//! `make test-controllers` holds that part to the controller's own output.
 
 use std::fs;
 use std::path::PathBuf;
@@ -20,22 +21,35 @@ pub struct ControlPlane {
     pub folder: tempfile::TempDir,
     /// Acts as an administrator.
     pub api: Api,
-    url: String,
     webhook_port: u16,
 }
 
 impl ControlPlane {
+    /// With the namespaces and custom kinds that most tests need.
     pub fn start() -> Self {
+        let plane = Self::empty("--service-cluster-ip-range 192.0.2.0/24");
+        for name in ["tenant-acme", "kubewarden"] {
+            plane.add_namespace(&namespace(name));
+        }
+        plane.add_namespace(&namespace("cozy-system").label("cozystack.io/system", "true"));
+        plane.define("cert-manager.io/v1", "Certificate", "Namespaced");
+        plane.define("cozystack.io/v1alpha1", "ApplicationDefinition", "Cluster");
+        plane
+    }
+
+    /// The options are kube-apiserver's.
+    pub fn empty(options: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [client, peer, api] = [(); 3].map(|()| free_port());
-        let url = format!("https://127.0.0.1:{api}");
+        let admin = Api::new(&format!("https://127.0.0.1:{api}"), "admin");
         for (name, text) in [
+            ("ca.crt", CA.crt.clone()),
             ("tls.crt", LEAF.crt.clone()),
             ("tls.key", LEAF.key.clone()),
             ("accounts.key", armour("RSA PRIVATE KEY", &RSA_CA.traditional_der)),
             ("tokens.csv", format!("admin,admin,1,system:masters\npolicy-server,{POLICY_SERVER},2\n")),
             // This one is the policy server's. kubectl overrides its token.
-            ("kubeconfig", kubeconfig(&url, json!({"token": "policy-server"}))),
+            ("kubeconfig", admin.kubeconfig(json!({"token": "policy-server"}))),
         ] {
             fs::write(folder.path().join(name), text).unwrap();
         }
@@ -45,29 +59,22 @@ impl ControlPlane {
         let (clients, peers) = (format!("http://127.0.0.1:{client}"), format!("http://127.0.0.1:{peer}"));
         let etcd = format!(
             "etcd --listen-client-urls {clients} --advertise-client-urls {clients} --listen-peer-urls {peers}
-            --initial-advertise-peer-urls {peers} --initial-cluster default={peers}"
+            --initial-advertise-peer-urls {peers} --initial-cluster default={peers} --unsafe-no-fsync"
         );
         let api_server = format!(
             "kube-apiserver --etcd-servers {clients} --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --secure-port {api}
             --endpoint-reconciler-type none --tls-cert-file tls.crt --tls-private-key-file tls.key --token-auth-file tokens.csv
             --authorization-mode RBAC --service-account-issuer https://127.0.0.1 --service-account-key-file accounts.key
-            --service-account-signing-key-file accounts.key --service-cluster-ip-range 192.0.2.0/24"
+            --service-account-signing-key-file accounts.key {options}"
         );
         let plane = Self {
             _etcd: start(etcd, client),
             _api_server: start(api_server, api),
             folder,
-            api: Api::new(&url, "admin"),
-            url,
+            api: admin,
             webhook_port: free_port(),
         };
         assert!(eventually(|| plane.api.get("/readyz").is_ok()), "the API server is not ready");
-        for name in ["tenant-acme", "kubewarden"] {
-            plane.add_namespace(&namespace(name));
-        }
-        plane.add_namespace(&namespace("cozy-system").label("cozystack.io/system", "true"));
-        plane.define("cert-manager.io/v1", "Certificate", "Namespaced");
-        plane.define("cozystack.io/v1alpha1", "ApplicationDefinition", "Cluster");
         plane
     }
 
@@ -89,7 +96,7 @@ impl ControlPlane {
 
     /// A kubeconfig that acts as this user. The group `system:masters` may do everything.
     pub fn kubeconfig(&self, user: &str, groups: &[&str]) -> PathBuf {
-        let content = kubeconfig(&self.url, json!({"token": "admin", "as": user, "as-groups": groups}));
+        let content = self.api.kubeconfig(json!({"token": "admin", "as": user, "as-groups": groups}));
         let (_, path) = tempfile::NamedTempFile::new_in(&self.folder).unwrap().keep().unwrap();
         fs::write(&path, content).unwrap();
         path
@@ -123,11 +130,7 @@ impl ControlPlane {
             let (name, spec) =
                 (format!("clusterwide-{}", object["metadata"]["name"].as_str().unwrap()), &object["spec"]);
             self.api.apply(&self.webhook(&name, spec)).ok();
-            policies[name] = json!({
-                "module": spec["module"], "policyMode": spec["mode"], "allowedToMutate": spec["mutating"], "settings": spec["settings"],
-                "contextAwareResources": spec["contextAwareResources"].as_array().cloned().unwrap_or_default(), "hostCapabilities": ["*"],
-                "timeoutEvalSeconds": spec["timeoutEvalSeconds"],
-            });
+            policies[name] = configuration(spec);
         }
         policies
     }
@@ -167,16 +170,12 @@ impl ControlPlane {
     }
 }
 
-fn kubeconfig(url: &str, credentials: Value) -> String {
-    let config = json!({
-        "apiVersion": "v1",
-        "kind": "Config",
-        "current-context": "test",
-        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
-        "clusters": [{"name": "test", "cluster": {"server": url, "certificate-authority-data": b64(&CA.crt)}}],
-        "users": [{"name": "test", "user": credentials}],
-    });
-    config.to_string()
+/// A policy's entry in policies.yml. The controller leaves out what is false or empty.
+pub fn configuration(spec: &Value) -> Value {
+    json!({"module": spec["module"], "policyMode": spec["mode"], "settings": spec["settings"], "hostCapabilities": ["*"]})
+        .with("/allowedToMutate", spec["mutating"].as_bool().filter(|mutates| *mutates))
+        .with("/contextAwareResources", spec["contextAwareResources"].clone())
+        .with("/timeoutEvalSeconds", spec["timeoutEvalSeconds"].clone())
 }
 
 pub fn namespace(name: &str) -> Value {

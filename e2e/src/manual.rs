@@ -45,6 +45,10 @@ pub fn shell(folder: &Path) -> Command {
 }
 
 impl Step {
+    pub fn is_a_build(&self) -> bool {
+        ["make ", "cargo "].iter().any(|program| self.command.starts_with(program))
+    }
+
     pub fn is_about_a_cluster(&self) -> bool {
         ["--cluster", "kubectl ", "helm "].iter().any(|word| self.command.contains(word))
     }

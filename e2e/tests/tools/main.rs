@@ -3,6 +3,7 @@
 mod authorizer;
 mod chart;
 mod cluster;
+mod controllers;
 mod growth;
 mod guard;
 mod kwctl;

@@ -7,17 +7,22 @@ use pki_contract_e2e::manual::{checkout, shell, steps};
 use pki_contract_e2e::objects::yaml;
 use pki_contract_e2e::process::eventually;
 use pki_contract_e2e::{module_path, project};
+use serde_json::Value;
 
 use crate::chart::items;
 
 const MODULE_IN_THE_MANUAL: &str =
     concat!("registry://registry.example/team/pki-contract:v", env!("CARGO_PKG_VERSION"));
 
+pub fn example_objects() -> Vec<Value> {
+    fs::read_to_string(project("examples/cluster.yaml")).unwrap().split("\n---").map(yaml).collect()
+}
+
 fn example_cluster() -> ControlPlane {
     let plane = ControlPlane::start();
     plane.define("policies.kubewarden.io/v1", "ClusterAdmissionPolicy", "Cluster");
     plane.define("cert-manager.io/v1", "ClusterIssuer", "Cluster");
-    for object in fs::read_to_string(project("examples/cluster.yaml")).unwrap().split("\n---").map(yaml) {
+    for object in example_objects() {
         if let Some(name) = object["metadata"]["namespace"].as_str() {
             plane.add_namespace(&namespace(name));
         }
@@ -33,8 +38,8 @@ fn follow(page: &str, has_policy_server: bool) {
     let mut server = None;
     for mut step in steps(page) {
         let is_a_write = step.command.contains("--dry-run=server");
-        let is_a_build = ["make ", "cargo "].iter().any(|program| step.command.starts_with(program));
-        if is_a_build || is_a_write && !has_policy_server {
+        let waits_for_the_controller = step.command.starts_with("kubectl wait");
+        if step.is_a_build() || waits_for_the_controller || is_a_write && !has_policy_server {
             continue;
         }
         step.command =

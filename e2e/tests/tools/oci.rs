@@ -5,19 +5,25 @@ use pki_contract_e2e::process::{Daemon, free_port, program, run};
 use pki_contract_e2e::{module_path, project};
 use serde_json::{Value, json};
 
-/// A registry that holds the module, and the module's reference.
-fn pushed(folder: &Path) -> (Daemon, String) {
+pub fn registry(folder: &Path) -> Daemon {
     let port = free_port();
     let config = json!({"version": "0.1", "storage": {"filesystem": {"rootdirectory": "store"}}, "http": {"addr": format!("127.0.0.1:{port}")}});
     fs::write(folder.join("registry.yml"), config.to_string()).unwrap();
-    let registry = Daemon::start(program(folder, "docker-registry serve registry.yml"), port)
-        .unwrap_or_else(|error| panic!("{error}"));
-    let mut push = program(
-        folder,
-        &format!("make -o annotated-policy.wasm push REGISTRY=127.0.0.1:{port} ORAS_FLAGS=--plain-http -C"),
-    );
-    run(push.arg(project("")), "").ok();
-    (registry, format!("127.0.0.1:{port}/pki-contract:v{}", env!("CARGO_PKG_VERSION")))
+    Daemon::start(program(folder, "docker-registry serve registry.yml"), port)
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn push(folder: &Path, repository: &str) {
+    let line = format!("make -o annotated-policy.wasm push REGISTRY={repository} ORAS_FLAGS=--plain-http -C");
+    run(program(folder, &line).arg(project("")), "").ok();
+}
+
+/// A registry that holds the module, and the module's reference.
+fn pushed(folder: &Path) -> (Daemon, String) {
+    let registry = registry(folder);
+    let host = format!("127.0.0.1:{}", registry.port);
+    push(folder, &host);
+    (registry, format!("{host}/pki-contract:v{}", env!("CARGO_PKG_VERSION")))
 }
 
 #[test]

@@ -1,0 +1,21 @@
+mod audit;
+mod lifecycle;
+mod manual;
+mod outage;
+mod renewal;
+
+use super::stack::Stack;
+
+pub type Scenario = (&'static str, fn(&Stack));
+
+/// Cozystack's is last, since it moves cert-manager.
+pub const ALL: &[Scenario] = &[
+    ("manual", manual::the_readme_and_the_tutorial_end_in_a_denial),
+    ("upgrade", lifecycle::the_released_chart_upgrades_rolls_back_and_uninstalls),
+    ("dedicated", lifecycle::a_dedicated_server_runs_the_policies),
+    ("glass", outage::the_glass_breaks_both_ways),
+    ("outage", outage::pods_start_and_a_renewal_waits_for_policy_server),
+    ("audit", audit::the_scanner_fails_a_stored_leak),
+    ("renewal", renewal::cert_manager_renews_under_inits_contract),
+    ("cozystack", renewal::cert_manager_renews_under_cozystacks_contract),
+];
