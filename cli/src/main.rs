@@ -15,6 +15,7 @@ mod init;
 mod inventory;
 mod output;
 mod remarks;
+mod table;
 mod who_can;
 
 use std::io::{self, Write};

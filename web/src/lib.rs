@@ -57,7 +57,7 @@ impl Audit {
             "excepted": answer.summary.excepted,
             "staleExceptions": answer.stale_exceptions,
             "labelled": answer.labelled,
-            "inventory": Inventory::new(&answer.index).holdings,
+            "inventory": Inventory::by_object(&answer.index, &Reach::new(&answer.index)).holdings,
         })
         .to_string()
     }

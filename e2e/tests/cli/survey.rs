@@ -2,6 +2,7 @@
 
 mod commands;
 mod init;
+mod inventory;
 mod rules;
 
 use pki_contract_e2e::objects::{Edit, cluster_role, cluster_role_binding, object, tls, yaml};

@@ -1,20 +1,22 @@
 //! Whether others can get what a row holds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use crate::index::{Holder, Index, Key, KeyId};
-use crate::reach::Reach;
+use super::Holding;
+use crate::index::{Holder, HolderId, Index, Key, KeyId};
+use crate::reach::{Reach, Way};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+/// The worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Exposure {
     /// An `exposed` item of the settings matches it.
     Yes,
     /// It holds a private key, and is not a Secret.
     Inline,
-    /// A guarded key that a subject can get who is neither a reader nor trusted.
+    /// A guarded key that a subject can get who is neither a reader nor trusted, or that is sent to a store.
     Reachable,
     /// A CA's key that also lies in another namespace, or outside a Secret.
     Copied,
@@ -40,40 +42,58 @@ impl Exposure {
 }
 
 pub(super) struct Exposures<'i, 'a> {
-    reach: Reach<'i, 'a>,
+    index: &'i Index<'a>,
+    reach: &'i Reach<'i, 'a>,
     copied: HashSet<KeyId>,
 }
 
 impl<'i, 'a> Exposures<'i, 'a> {
-    pub fn of(index: &'i Index<'a>) -> Self {
+    pub fn of(index: &'i Index<'a>, reach: &'i Reach<'i, 'a>) -> Self {
         let is_copied = |key: &Key| {
             let mut holders = key.holders.iter().map(|id| index.holder(*id));
             holders.any(|holder| !holder.is_secret() || Some(holder.namespace()) != key.home)
         };
-        Self {
-            reach: Reach::new(index),
-            copied: index.keys().filter(|(_, key)| key.is_ca && is_copied(key)).map(|(id, _)| id).collect(),
-        }
+        let copied = index.keys().filter(|(_, key)| key.is_ca && is_copied(key)).map(|(id, _)| id);
+        Self { index, reach, copied: copied.collect() }
     }
 
-    /// The worst that holds, and for a guarded key how many can get it that should not.
-    pub fn of_holder(&self, index: &Index, holder: &Holder) -> (Exposure, Option<usize>) {
+    /// Says in the row who can get the keys in this object.
+    pub fn describe(&self, holder: &Holder, row: &mut Holding) {
         let has_key = !holder.keys.is_empty();
         let secret =
-            index.secret(holder.namespace(), holder.name()).filter(|_| holder.is_secret() && has_key);
+            self.index.secret(holder.namespace(), holder.name()).filter(|_| holder.is_secret() && has_key);
         let is_guarded = secret.is_some_and(|secret| secret.is_guarded());
-        let key = is_guarded.then(|| self.reach.key(holder.namespace(), holder.name()));
-        let reachable_by = key.and_then(|key| self.reach.count_outsiders(&key));
-        let mut keys = holder.keys.iter().filter_map(|held| held.key);
-        let exposure = match reachable_by {
+        let is_ca = secret.is_some_and(|secret| self.index.holds_ca_key(secret));
+        if is_guarded || is_ca {
+            let key = self.reach.key(holder.namespace(), holder.name());
+            row.reachable_by = is_guarded.then(|| self.reach.count_outsiders(&key)).flatten();
+            let access = self.reach.access(&key).into_iter().filter(|access| access.way != Way::Issuer);
+            let subjects: BTreeSet<_> = access.map(|access| access.subject).collect();
+            row.subjects = self.reach.is_known().then_some(subjects.len());
+            row.pushed_by = self.reach.pushed_by(&key);
+        }
+        row.is_copied = holder.keys.iter().filter_map(|held| held.key).any(|key| self.copied.contains(&key));
+        row.exposure = match row.reachable_by {
             _ if holder.marks.is_exposed => Exposure::Yes,
             _ if has_key && !holder.is_secret() => Exposure::Inline,
             Some(1..) => Exposure::Reachable,
-            _ if keys.any(|key| self.copied.contains(&key)) => Exposure::Copied,
+            _ if is_guarded && !row.pushed_by.is_empty() => Exposure::Reachable,
+            _ if row.is_copied => Exposure::Copied,
             None if is_guarded => Exposure::Unknown,
-            None if secret.is_some_and(|secret| index.holds_ca_key(secret)) => Exposure::Unguarded,
+            None if is_ca => Exposure::Unguarded,
             _ => Exposure::No,
         };
-        (exposure, reachable_by)
+    }
+
+    /// The same for a key's home. A key is as open as the most open of its copies.
+    pub fn describe_copies(&self, home: HolderId, copies: &BTreeSet<HolderId>, row: &mut Holding) {
+        self.describe(self.index.holder(home), row);
+        let copies = || copies.iter().map(|id| self.index.holder(*id));
+        row.exposed = copies().any(|copy| copy.marks.is_exposed);
+        if row.exposed {
+            row.exposure = Exposure::Yes;
+        } else if copies().any(|copy| !copy.is_secret()) {
+            row.exposure = Exposure::Inline;
+        }
     }
 }

@@ -1,68 +1,24 @@
 //! `inventory`: every key and certificate in the input, who signed it and who renews it.
 
+mod bundles;
+mod describe;
+mod distinct;
 mod exposure;
+mod holding;
 mod mermaid;
+mod objects;
 mod prometheus;
 mod renewal;
-mod rows;
 
 use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::Place;
 use crate::index::Index;
+use crate::reach::Reach;
 pub use exposure::Exposure;
-
-/// One row: an object with keys or certificates, or a cert-manager Certificate. A row describes the
-/// object's main certificate. Any other that expires sooner has an extra row. Text that is not known is empty.
-#[derive(Debug, Serialize)]
-pub struct Holding {
-    pub place: Place,
-    /// The entry's role, or else what the content suggests.
-    pub role: &'static str,
-    pub owner: String,
-    pub subject: String,
-    /// The issuer's common name, or a Certificate's `Kind/name`.
-    pub issuer: String,
-    /// `NAMESPACE/NAME` of the CA whose signature was verified, or else the same as `issuer`.
-    pub signer: String,
-    /// The position of that CA's row, if it is in the list. For a CA's published certificate, the CA's own row.
-    pub signed_by: Option<usize>,
-    /// The position of the row that holds the same certificate with its key, or else of its first copy.
-    pub same_as: Option<usize>,
-    pub expires: String,
-    /// In Unix time.
-    pub not_after: Option<i64>,
-    pub renewed_by: String,
-    /// An `exposed` item of the settings matches it.
-    pub exposed: bool,
-    pub exposure: Exposure,
-    /// For a guarded key, how many subjects can get it that should not.
-    pub reachable_by: Option<usize>,
-    pub field: String,
-    pub has_key: bool,
-    pub is_ca: bool,
-    pub dns_names: Vec<String>,
-    pub is_extra: bool,
-    /// Every certificate in the object. An extra row has none.
-    pub certificates: Vec<Listed>,
-}
-
-/// One certificate in one field.
-#[derive(Debug, Serialize)]
-pub struct Listed {
-    pub field: String,
-    pub subject: String,
-    pub issuer: String,
-    /// The pin, as `publicKeys` takes it.
-    pub public_key: String,
-    pub not_before: i64,
-    pub not_after: i64,
-    pub is_ca: bool,
-    /// Its private key is in the same object.
-    pub has_key: bool,
-}
+use exposure::Exposures;
+pub use holding::{Content, Held, Holding, Listed, Signature};
 
 #[derive(Serialize)]
 pub struct Inventory {
@@ -71,10 +27,16 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// In the order of the input.
-    pub fn new(index: &Index) -> Self {
+    /// A row for each object, in the order of the input.
+    pub fn by_object<'a>(index: &Index<'a>, reach: &Reach<'_, 'a>) -> Self {
         index.verify_all();
-        Self { holdings: rows::all(index) }
+        Self { holdings: objects::rows(index, &Exposures::of(index, reach)) }
+    }
+
+    /// A row for each certificate, however many objects hold it.
+    pub fn distinct<'a>(index: &Index<'a>, reach: &Reach<'_, 'a>) -> Self {
+        index.verify_all();
+        Self { holdings: distinct::rows(index, &Exposures::of(index, reach)) }
     }
 
     /// Soonest expiry first. Rows with no date come last.
@@ -86,9 +48,16 @@ impl Inventory {
 
     /// Only what has expired by this Unix time.
     pub fn expiring_by(self, time: i64) -> Self {
-        let mut numbered: Vec<_> = self.holdings.into_iter().enumerate().collect();
-        numbered.retain(|(_, holding)| holding.not_after.is_some_and(|end| end <= time));
-        Self::renumber(numbered)
+        self.only(|holding| holding.not_after.is_some_and(|end| end <= time))
+    }
+
+    pub fn only_cas(self) -> Self {
+        self.only(|holding| holding.is_ca)
+    }
+
+    fn only(self, is_kept: impl Fn(&Holding) -> bool) -> Self {
+        let numbered = self.holdings.into_iter().enumerate();
+        Self::renumber(numbered.filter(|(_, holding)| is_kept(holding)).collect())
     }
 
     fn renumber(numbered: Vec<(usize, Holding)>) -> Self {
