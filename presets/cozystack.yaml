@@ -30,6 +30,8 @@ tenantRoles:
 
 kinds: [ApplicationDefinition, TenantProjection]
 
+optOutLabels: {cozystack.io/system: "true"}
+
 # cert-manager's own requests come from Certificates, which are judged already.
 trustedRequesters: ["system:serviceaccount:cozy-cert-manager:*"]
 

@@ -20,6 +20,8 @@ pub struct Exchange {
     /// The outcome of the last host call. One of the two is empty.
     lookup_answer: String,
     lookup_error: String,
+    /// The entries that the module sent to the host's log, in JSON.
+    pub log: Vec<String>,
 }
 
 impl Exchange {
@@ -31,6 +33,7 @@ impl Exchange {
             lookup,
             lookup_answer: String::new(),
             lookup_error: String::new(),
+            log: Vec::new(),
         }
     }
 
@@ -96,10 +99,17 @@ fn host_call(
 ) -> Result<u32, Error> {
     let binding = read_text(&guest, binding_at, binding_length)?;
     let capability = read_text(&guest, capability_at, capability_length)?;
+    let operation = read_text(&guest, operation_at, operation_length)?;
+    if [&binding, &capability, &operation] == ["kubewarden", "tracing", "log"] {
+        let entry = read_text(&guest, query_at, query_length)?;
+        let exchange = guest.data_mut();
+        exchange.log.push(entry);
+        exchange.lookup_answer.clear();
+        return Ok(1);
+    }
     if binding != "kubewarden" || capability != "kubernetes" {
         return Err(Error::new(format!("the module called {binding}/{capability}")));
     }
-    let operation = read_text(&guest, operation_at, operation_length)?;
     let query = serde_json::from_slice(&read(&guest, query_at, query_length)?)
         .map_err(|_| Error::new("the query is not JSON"))?;
     let exchange = guest.data_mut();

@@ -24,6 +24,8 @@ pub struct Call {
     pub instructions: u64,
     /// The size of the instance's memory at the end, in bytes.
     pub memory: usize,
+    /// The entries that the module sent to the host's log, in JSON.
+    pub log: Vec<String>,
 }
 
 impl Module {
@@ -43,7 +45,8 @@ impl Module {
         let memory = instance.get_memory(&store, "memory").ok_or("the module exports no memory")?;
         let counter = instance.get_global(&store, counter::EXPORT);
         Ok(Call {
-            response: without_nulls(serde_json::from_slice(store.data().response()?)?),
+            response: serde_json::from_slice(store.data().response()?)?,
+            log: store.data().log.clone(),
             instructions: counter
                 .and_then(|counter| counter.get(&store).i64())
                 .ok_or("the counter is missing")?
@@ -51,12 +54,4 @@ impl Module {
             memory: memory.data_size(&store),
         })
     }
-}
-
-/// The SDK writes `null` for what a response leaves out, and Kubewarden reads the two alike.
-fn without_nulls(mut response: Value) -> Value {
-    if let Value::Object(members) = &mut response {
-        members.retain(|_, value| !value.is_null());
-    }
-    response
 }

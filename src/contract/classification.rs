@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::matching::Derived;
-use super::schema::{Engine, Entry, EntryRole, Match, Settings, Tier};
+use super::schema::{Engine, Entry, EntryRole, Globs, Match, Settings, Tier};
 use super::{Contract, Source};
 use crate::resource::MatchTarget;
 
@@ -28,6 +28,15 @@ impl<'a> MatchedEntry<'a> {
             entry.to_mut().apply(change);
         }
         Self { engine, entry }
+    }
+
+    /// The globs whose stars `signedBy` and `anchor` take over.
+    pub fn names(&self) -> &Globs {
+        if self.entry.scope.names.is_given() { &self.entry.scope.names } else { &self.engine.scope.names }
+    }
+
+    pub fn writers(&self) -> &Globs {
+        self.entry.writers.as_ref().unwrap_or(&self.engine.writers)
     }
 }
 
@@ -66,6 +75,10 @@ fn lists(engine: &Engine, entry: &Entry, target: &MatchTarget, exposed: bool) ->
     entry.scope.fits(target, derived) && engine.scope.fits(target, derived)
 }
 
+fn claims_edge_issuers(engine: &Engine, entry: &Entry) -> bool {
+    engine.tier == Some(Tier::Edge) && (engine.scope.issuers.is_given() || entry.scope.issuers.is_given())
+}
+
 fn anchors_in<'a>(
     engine: &'a Engine,
     target: &MatchTarget,
@@ -92,7 +105,8 @@ impl Contract {
             .filter(|(_, engine)| self.includes(engine.warn_only))
     }
 
-    /// Trust-anchor entries come first, then the user's engines, then the presets' in order.
+    /// Trust-anchor entries come first, then the user's engines, then the presets' in order. An edge issuer's
+    /// entry comes last, so that asking the wrong issuer does not take a Secret away from its own engine.
     /// Where one engine has several entries for the name, `role_fits` picks by content.
     pub fn classify<'a>(
         &'a self,
@@ -108,11 +122,19 @@ impl Contract {
         let anchor = self
             .engines(target.namespace)
             .find_map(|(source, engine)| Some((source, engine, anchors_in(engine, target, exposed).next()?)));
+        let listed = |engine: &'a Engine, by_edge_issuer: bool| {
+            let entries = engine.secrets.iter().filter(|entry| {
+                lists(engine, entry, target, exposed) && claims_edge_issuers(engine, entry) == by_edge_issuer
+            });
+            pick(entries, &role_fits)
+        };
         let found = anchor.or_else(|| {
-            self.engines(target.namespace).find_map(|(source, engine)| {
-                let entries = engine.secrets.iter().filter(|entry| lists(engine, entry, target, exposed));
-                Some((source, engine, pick(entries, &role_fits)?))
-            })
+            self.engines(target.namespace)
+                .find_map(|(source, engine)| listed(engine, false).map(|entry| (source, engine, entry)))
+        });
+        let found = found.or_else(|| {
+            let mut engines = target.issuer.into_iter().flat_map(|_| self.engines(target.namespace));
+            engines.find_map(|(source, engine)| Some((source, engine, listed(engine, true)?)))
         });
         match found {
             None => Classification { matched: None, exposure: by_metadata },
@@ -133,9 +155,9 @@ impl Contract {
 
     /// The entries by which an edge engine claims issuers.
     pub fn edge_entries<'a>(&'a self, namespace: &str) -> impl Iterator<Item = (&'a Engine, &'a Entry)> {
-        let edges = self.engines(namespace).filter(|(_, engine)| engine.tier == Some(Tier::Edge));
-        let entries = edges.flat_map(|(_, engine)| engine.secrets.iter().map(move |entry| (engine, entry)));
-        entries.filter(|(engine, entry)| engine.scope.issuers.is_given() || entry.scope.issuers.is_given())
+        let engines = self.engines(namespace);
+        let entries = engines.flat_map(|(_, engine)| engine.secrets.iter().map(move |entry| (engine, entry)));
+        entries.filter(|(engine, entry)| claims_edge_issuers(engine, entry))
     }
 
     /// An edge engine claims the target's issuer, whichever engine its name belongs to.

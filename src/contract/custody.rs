@@ -3,6 +3,7 @@
 use super::schema::{Custody, Globs, Text};
 use super::{Contract, glob};
 use crate::resource::rbac::Subject;
+use crate::resource::{FieldPath, is_subdomain};
 
 /// Who runs the cluster, and so has every key already. kubeadm's group is here because it took the
 /// place of `system:masters` in the certificates of the administrator and of the API server.
@@ -100,6 +101,33 @@ impl Contract {
         Guard::among(self.all(namespace, |terms| &terms.custody), namespace, name)
     }
 
+    /// The globs of the user's `custody` items that no Secret can ever fit, each with what is wrong. The module
+    /// loads them all the same, since settings that it refuses keep policy-server from starting.
+    pub fn idle_custody_globs(&self) -> Vec<(FieldPath, &'static str)> {
+        const NAMESPACE: &str =
+            "fits no namespace, so it guards nothing; use lower-case letters, digits and `-`";
+        const NAME: &str = "fits no Secret's name, so it guards nothing; use lower-case letters, digits, `-` and \
+            `.`, and give the namespace under namespaces";
+        const EXCLUDED: &str = "is taken back by an exclusion, so it guards nothing; drop one of the two";
+        let mut idle = Vec::new();
+        for (at, item) in self.settings.custody.iter().enumerate() {
+            for (list, globs, may_have_dots, problem) in
+                [("namespaces", &item.namespaces, false, NAMESPACE), ("names", &item.names, true, NAME)]
+            {
+                for (number, glob) in globs.0.iter().enumerate().filter(|(_, glob)| !glob.starts_with('!')) {
+                    let can_fit =
+                        is_subdomain(&glob.replace('*', "x")) && (may_have_dots || !glob.contains('.'));
+                    // Read as a name, a glob is fitted by every exclusion that is at least as wide.
+                    if !can_fit || !globs.admits(glob) {
+                        let path = FieldPath::new("custody").index(at).then(list).index(number);
+                        idle.push((path, if can_fit { EXCLUDED } else { problem }));
+                    }
+                }
+            }
+        }
+        idle
+    }
+
     /// Whether the subject may reach any key.
     pub fn trusts(&self, subject: &Subject) -> bool {
         is_control_plane(subject) || self.sources("").any(|source| is_listed(&source.terms.trusted, subject))
@@ -133,4 +161,24 @@ fn names(glob: &str, subject: &Subject) -> bool {
 fn lists_every_account(globs: &[Text], namespace: &str) -> bool {
     let any_account = Subject::account(namespace, "*");
     !globs.iter().any(|glob| glob.starts_with('!')) && globs.iter().any(|glob| names(glob, &any_account))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_that_can_fit_nothing_are_listed() {
+        let settings = r#"{"custody": [
+            {"name": "sound", "namespaces": ["*", "!Odd"], "names": ["*.tls-ca", "a-*", "!a-b"]},
+            {"name": "typed", "namespaces": ["Cert-Manager", "a.b"], "names": ["ca", "pki/ca", "ca ", ""]},
+            {"name": "taken back", "namespaces": ["team-a", "!team-*"], "names": ["ca"]}
+        ]}"#;
+        let contract = Contract::from_json(settings, |_| Ok(())).unwrap();
+        let paths: Vec<_> = contract.idle_custody_globs().iter().map(|(path, _)| path.to_string()).collect();
+        let typed = ["namespaces[0]", "namespaces[1]", "names[1]", "names[2]", "names[3]"];
+        let mut expected = typed.map(|path| format!("custody[1].{path}")).to_vec();
+        expected.push("custody[2].namespaces[0]".into());
+        assert_eq!(paths, expected);
+    }
 }

@@ -68,6 +68,16 @@ pub fn any_fits<G: std::ops::Deref<Target = str>>(globs: &[G], fits: impl Fn(&st
         && !globs.iter().any(|glob| glob.strip_prefix('!').is_some_and(&fits))
 }
 
+/// `issuer` is `Kind/name`. People write it as kubectl takes and prints it: the kind in any case, with or without
+/// cert-manager's group, or the name alone.
+pub fn fits_issuer(glob: &str, issuer: &str) -> bool {
+    let (lower_glob, lower_issuer) = (glob.to_ascii_lowercase(), issuer.to_ascii_lowercase());
+    if glob.contains('/') {
+        return fits(&lower_glob.replace(".cert-manager.io/", "/"), &lower_issuer);
+    }
+    fits(glob, issuer) || lower_issuer.split_once('/').is_some_and(|(_, name)| fits(&lower_glob, name))
+}
+
 /// Writes into the stars of `template`, in order, what the stars of `glob` matched in `text`.
 fn transfer(glob: &str, text: &str, template: &str) -> Option<String> {
     let (head, rest) = glob.split_once('*')?;
@@ -94,12 +104,11 @@ impl Globs {
     /// A list that was not given admits anything.
     #[inline]
     pub fn admits(&self, text: &str) -> bool {
-        !self.is_given() || self.fit(text)
+        !self.is_given() || any_fits(&self.0, |glob| fits(glob, text))
     }
 
-    #[inline(never)]
-    fn fit(&self, text: &str) -> bool {
-        any_fits(&self.0, |glob| fits(glob, text))
+    pub fn admits_issuer(&self, issuer: &str) -> bool {
+        !self.is_given() || any_fits(&self.0, |glob| fits_issuer(glob, issuer))
     }
 
     /// `template` with each `*` replaced by what a `*` of this list matched in `text`.

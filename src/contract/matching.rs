@@ -46,13 +46,13 @@ impl Match {
             && self.exposed.is_none_or(|wanted| wanted == derived.exposed)
             && pairs_fit(&self.labels, target.labels)
             && pairs_fit(&self.annotations, target.annotations)
-            && admits_some(&self.issuers, target.issuer)
+            && target.issuer.map_or(!self.issuers.is_given(), |issuer| self.issuers.admits_issuer(issuer))
             && admits_some(&self.types, target.secret_type)
             && admits_some(&self.roles, derived.role.map(EntryRole::word))
             && self.data_keys.iter().flat_map(|keys| keys.iter()).all(|key| target.has_data_key(key))
             // Last, since only this searches the data.
             && (!self.material.is_given()
- || admits_some(&self.material, target.material(derived.is_listed_ca).map(Material::word)))
+                || admits_some(&self.material, target.material(derived.is_listed_ca).map(Material::word)))
     }
 
     /// Whether it asks about something that a grant, which has only a name, cannot tell.

@@ -42,7 +42,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// No namespace limits none.
+    /// A cluster-scoped object has the empty namespace, and every preset holds for it.
     fn holds_in(self, namespace: &str) -> bool {
         namespace.is_empty() || self.preset.is_none_or(|preset| preset.namespaces.admits(namespace))
     }
@@ -58,7 +58,10 @@ fn chosen(settings: &Settings) -> &[Choice] {
 
 impl Contract {
     /// `check_names` knows the rules and kinds. The error starts with the path of the field at fault.
-    pub fn from_json(json: &str, check_names: fn(&Settings) -> validation::Checked) -> Result<Self, String> {
+    pub fn from_json(
+        json: &str,
+        check_names: fn(&Settings) -> validation::Validated,
+    ) -> Result<Self, String> {
         Self::read(json).and_then(|settings| Self::new(settings, check_names)).map_err(|error| {
             // An error quotes the word at fault, which may be part of a key given as settings by mistake.
             let found = scan_one(json.as_bytes(), &Budget::default());
@@ -88,7 +91,7 @@ impl Contract {
     /// For settings that are parsed already. Unlike that of `from_json`, this error may quote a key.
     pub fn new(
         settings: Option<Settings>,
-        check_names: impl Fn(&Settings) -> validation::Checked,
+        check_names: impl Fn(&Settings) -> validation::Validated,
     ) -> Result<Self, String> {
         let settings = settings.unwrap_or_default();
         let presets = validation::find_presets(chosen(&settings))?;
@@ -117,7 +120,13 @@ impl Contract {
         self.settings.phase.unwrap_or(Phase::All)
     }
 
-    /// The user's terms, then each preset that holds in the namespace. No namespace limits none.
+    /// Whether a write of this kind may be judged with look-ups. A binding says nothing without its role, and
+    /// a role is no secret, so that one look-up needs no opting in.
+    pub fn may_look_up_for(&self, kind: Kind) -> bool {
+        self.settings.lookups.unwrap_or(matches!(kind, Kind::RoleBinding | Kind::ClusterRoleBinding))
+    }
+
+    /// The user's terms, then each preset that holds in the namespace. The empty namespace gives them all.
     pub fn sources<'a>(&'a self, namespace: &str) -> impl Iterator<Item = Source<'a>> {
         let presets = (chosen(&self.settings).iter().zip(&self.presets))
             .map(|(Choice(preset), terms)| Source { terms, preset: Some(preset) })

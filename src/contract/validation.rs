@@ -7,7 +7,7 @@ use crate::material::Pin;
 use crate::resource::Material;
 use crate::resource::names::{is_label_value, is_qualified_name};
 
-pub type Checked = Result<(), String>;
+pub type Validated = Result<(), String>;
 
 /// The key usages of cert-manager's API.
 pub const USAGES: &str = "signing, digital signature, content commitment, key encipherment, key agreement, \
@@ -17,19 +17,19 @@ pub const USAGES: &str = "signing, digital signature, content commitment, key en
 
 const SUBJECT_KINDS: [&str; 3] = ["User/", "Group/", "ServiceAccount/"];
 
-pub fn require(holds: bool, complaint: impl std::fmt::Display) -> Checked {
+pub fn require(holds: bool, complaint: impl std::fmt::Display) -> Validated {
     if holds { Ok(()) } else { Err(complaint.to_string()) }
 }
 
-pub fn each<T>(path: &str, items: &[T], check: impl Fn(&T) -> Checked) -> Checked {
+pub fn each<T>(path: &str, items: &[T], check: impl Fn(&T) -> Validated) -> Validated {
     items
         .iter()
         .enumerate()
         .try_for_each(|(n, item)| check(item).map_err(|error| format!("{path}[{n}]{error}")))
 }
 
-fn under(path: &str, checked: Checked) -> Checked {
-    checked.map_err(|error| format!("{path}{error}"))
+fn under(path: &str, result: Validated) -> Validated {
+    result.map_err(|error| format!("{path}{error}"))
 }
 
 /// The terms of each chosen preset.
@@ -44,7 +44,7 @@ pub fn find_presets(chosen: &[Choice]) -> Result<Vec<&'static Settings>, String>
     Ok(found)
 }
 
-pub fn check(settings: &Settings) -> Checked {
+pub fn check(settings: &Settings) -> Validated {
     each("presets", settings.presets.as_deref().unwrap_or_default(), |choice| {
         each(".overrides", &choice.0.overrides, |change| under(".match", any_match(&change.scope)))
     })?;
@@ -80,6 +80,13 @@ pub fn check(settings: &Settings) -> Checked {
             ": give a user name, such as system:serviceaccount:NAMESPACE:NAME",
         )
     })?;
+    each("renewers", &settings.renewers, |renewer| {
+        require(!renewer.name.is_empty(), ".name: must not be empty")?;
+        under(".match", narrow_match(&renewer.scope))
+    })?;
+    for (key, value) in settings.opt_out_labels.0.iter() {
+        under("optOutLabels", label_key(key).and(label_value(value)))?;
+    }
     each("tenantRoles", &settings.tenant_roles, narrow_match)?;
     each("caSources", &settings.ca_sources, |source| under(".match", narrow_match(&source.scope)))?;
     each("copies", &settings.copies, |mark| {
@@ -88,7 +95,7 @@ pub fn check(settings: &Settings) -> Checked {
     })
 }
 
-fn custody(item: &Custody) -> Checked {
+fn custody(item: &Custody) -> Validated {
     require(!item.name.is_empty(), ".name: must not be empty")?;
     each(".readers", item.readers.as_deref().unwrap_or_default(), subject)?;
     each(".publicKeys", &item.public_keys, |pin| {
@@ -99,7 +106,7 @@ fn custody(item: &Custody) -> Checked {
     })
 }
 
-fn subject(glob: &Text) -> Checked {
+fn subject(glob: &Text) -> Validated {
     let glob = glob.trim_start_matches('!');
     let is_valid = match glob.strip_prefix("ServiceAccount/") {
         Some(account) => {
@@ -118,7 +125,7 @@ fn subject(glob: &Text) -> Checked {
     require(is_valid, ": not a subject; write User/NAME, Group/NAME or ServiceAccount/NAMESPACE/NAME")
 }
 
-fn engine(engine: &Engine) -> Checked {
+fn engine(engine: &Engine) -> Validated {
     require(!engine.name.is_empty(), ".name: must not be empty")?;
     under(".owner", engine.owner.as_deref().map_or(Ok(()), label_value))?;
     under(".match", any_match(&engine.scope))?;
@@ -126,23 +133,28 @@ fn engine(engine: &Engine) -> Checked {
     each(".secrets", &engine.secrets, |item| entry(engine, item))
 }
 
-fn entry(engine: &Engine, entry: &Entry) -> Checked {
+fn entry(engine: &Engine, entry: &Entry) -> Validated {
     under(".match", narrow_match(&entry.scope))?;
     let stars = |text: &str| text.matches('*').count();
     let names = if entry.scope.names.is_given() { &entry.scope.names } else { &engine.scope.names };
     let matched = names.0.iter().filter(|glob| !glob.starts_with('!')).map(|glob| stars(glob)).min();
-    let mut signers = entry.signed_by.as_deref().unwrap_or_default().iter().chain(&entry.signer_config_map);
-    require(
-        signers.all(|signer| stars(signer) <= matched.unwrap_or(0)),
-        ".signedBy: each `*` needs a `*` in every glob of match.names to stand for",
-    )?;
+    for (term, templates) in [
+        ("signedBy", entry.signed_by.as_deref().unwrap_or_default()),
+        ("signerConfigMap", entry.signer_config_map.as_slice()),
+        ("anchor", entry.anchor.as_deref().unwrap_or_default()),
+    ] {
+        require(
+            templates.iter().all(|template| stars(template) <= matched.unwrap_or(0)),
+            format_args!(".{term}: each `*` needs a `*` in every glob of match.names to stand for"),
+        )?;
+    }
     require(
         entry.exposable_kubeconfigs.is_none() || entry.role != EntryRole::TrustAnchor,
         ".exposableKubeconfigs: a trust anchor holds no key",
     )
 }
 
-fn allow(allow: &Allow) -> Checked {
+fn allow(allow: &Allow) -> Validated {
     each(".usages", allow.usages.as_deref().unwrap_or_default(), |usage| {
         require(
             USAGES.split(", ").any(|known| glob::fits(usage.trim_start_matches('!'), known)),
@@ -159,7 +171,7 @@ fn allow(allow: &Allow) -> Checked {
     require(durations.is_none_or(|(min, max)| min <= max), ".minDuration: is above maxDuration")
 }
 
-fn narrow_match(scope: &Match) -> Checked {
+fn narrow_match(scope: &Match) -> Validated {
     require(
         !scope.is_empty(),
         ": an empty match would fit every object; write names: [\"*\"] if that is meant",
@@ -167,7 +179,7 @@ fn narrow_match(scope: &Match) -> Checked {
     any_match(scope)
 }
 
-fn any_match(scope: &Match) -> Checked {
+fn any_match(scope: &Match) -> Validated {
     each(".roles", &scope.roles.0, |role| {
         require(
             EntryRole::ALL.iter().any(|known| glob::fits(role.trim_start_matches('!'), known.word())),
@@ -195,11 +207,11 @@ fn any_match(scope: &Match) -> Checked {
     })
 }
 
-fn label_key(key: &str) -> Checked {
+fn label_key(key: &str) -> Validated {
     require(is_qualified_name(key), format_args!(": Kubernetes would refuse the label key `{key}`"))
 }
 
-fn label_value(value: &str) -> Checked {
+fn label_value(value: &str) -> Validated {
     require(
         is_label_value(value),
         format_args!(

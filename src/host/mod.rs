@@ -1,7 +1,5 @@
 //! The waPC exports, the clock and the cluster reader: the only code that calls Kubewarden.
 
-mod instance;
-
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -10,7 +8,6 @@ use kubewarden_policy_sdk::error::Error;
 use kubewarden_policy_sdk::host_capabilities::kubernetes::{
     GetResourceRequest, ListAllResourcesRequest, get_resource,
 };
-use kubewarden_policy_sdk::response::ValidationResponse;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -18,34 +15,24 @@ use wapc_guest::{CallResult, host_call, register_function};
 
 use crate::resource::{Cluster, Freshness, Lookup, Miss};
 use crate::rules::Clock;
-use crate::verdict::{Response, wire};
+use crate::verdict::wire;
 
 #[allow(unsafe_code, reason = "the host finds the entry point by this name")]
 #[unsafe(no_mangle)]
 extern "C" fn wapc_init() {
-    instance::start();
     register_function("validate", validate);
     register_function("validate_settings", validate_settings);
     register_function("protocol_version", kubewarden_policy_sdk::protocol_version_guest);
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let (response, contract) =
-        wire::respond(payload, Clock::OnDemand(&LazyCell::new(unix_time)), Some(&Host));
-    instance::free_later(contract);
-    let Response { accepted, message, code, warnings, audit_annotations, mutated_object } = response;
-    // The usual answer. The SDK would spell out five nulls, for the host to read.
-    if accepted && warnings.is_none() && audit_annotations.is_none() && mutated_object.is_none() {
-        return Ok(br#"{"accepted":true}"#.into());
+    let response = wire::respond(payload, Clock::OnDemand(&LazyCell::new(unix_time)), Some(&Host));
+    if let Some(message) = &response.log {
+        // The call that the SDK's logger makes, without `slog` in the module. A log that fails must not deny.
+        let entry = serde_json::json!({"level": "warning", "message": message});
+        drop(host_call("kubewarden", "tracing", "log", &serde_json::to_vec(&entry)?));
     }
-    Ok(serde_json::to_vec(&ValidationResponse {
-        accepted,
-        message,
-        code,
-        mutated_object,
-        audit_annotations,
-        warnings,
-    })?)
+    Ok(serde_json::to_vec(&response)?)
 }
 
 fn validate_settings(payload: &[u8]) -> CallResult {

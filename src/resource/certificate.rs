@@ -99,8 +99,6 @@ struct Keystore {
 
 impl<'a> CertificateSpec<'a> {
     /// The template gains the annotations that cert-manager will add to the Secret.
-    /// Inlined, its large locals would cost every other kind a further page of stack.
-    #[inline(never)]
     pub(super) fn parse(spec: Option<&'a RawValue>, name: Str<'a>) -> Result<Box<Self>, Fault> {
         let mut spec: Box<Self> = json::parse_field(spec, "spec")?;
         if spec.secret_name.is_empty() {
@@ -151,10 +149,11 @@ pub(super) fn issuer(annotations: &Pairs) -> Option<String> {
 
 /// Another group's `Issuer` is `Issuer.GROUP/name`, so that it cannot pass for cert-manager's own.
 pub fn issuer_name(name: &str, kind: &str, group: &str) -> String {
-    match if kind.is_empty() { "Issuer" } else { kind } {
-        kind @ ("Issuer" | "ClusterIssuer") if !matches!(group, "" | "cert-manager.io") => {
-            [kind, ".", group, "/", name].concat()
-        }
-        kind => [kind, "/", name].concat(),
+    let kind = if kind.is_empty() { "Issuer" } else { kind };
+    let is_namesake = ["Issuer", "ClusterIssuer"].iter().any(|own| own.eq_ignore_ascii_case(kind));
+    if is_namesake && !matches!(group, "" | "cert-manager.io") {
+        [kind, ".", group, "/", name].concat()
+    } else {
+        [kind, "/", name].concat()
     }
 }

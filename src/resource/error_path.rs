@@ -1,6 +1,5 @@
 //! The path of the value at which deserialising failed, worked out from the error's position.
-//! `serde_path_to_error` tracks it on every request instead: that measured 60 KB of a module that is near its
-//! limit, and 44,000 more instructions with ten `custody` items.
+//! `serde_path_to_error` would do it, but adds 60 KB to a module that is near its size limit.
 
 use super::field_path::FieldPath;
 

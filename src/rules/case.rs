@@ -111,6 +111,13 @@ impl<'a> Case<'a> {
         self.previous?.resource()
     }
 
+    /// It is an UPDATE that leaves the data of a Secret or a ConfigMap as it was.
+    pub fn keeps_data(&self) -> bool {
+        self.resource
+            .data()
+            .is_some_and(|new| self.old().and_then(Resource::data).is_some_and(|old| old.has_same_data(new)))
+    }
+
     /// The old object, judged as if it were created now.
     pub fn old_case(&self) -> Option<Self> {
         Some(Self::new(self.context(), self.old()?))

@@ -65,6 +65,9 @@ pub struct Finding {
     pub date: Option<String>,
     /// False if it rests on something that cannot be seen.
     pub certain: bool,
+    /// It never denies, whatever its rule's action.
+    #[serde(skip)]
+    pub only_warns: bool,
     /// How many more of this rule were counted after it and not kept.
     #[serde(skip)]
     pub more: usize,
@@ -72,7 +75,16 @@ pub struct Finding {
 
 impl Finding {
     pub(super) fn new(rule: &'static str, field: FieldPath, message: String) -> Self {
-        Self { rule, field, message, about: About::default(), date: None, certain: true, more: 0 }
+        Self {
+            rule,
+            field,
+            message,
+            about: About::default(),
+            date: None,
+            certain: true,
+            only_warns: false,
+            more: 0,
+        }
     }
 
     pub fn about(self, about: About) -> Self {
@@ -86,6 +98,10 @@ impl Finding {
 
     pub fn uncertain(self) -> Self {
         Self { certain: false, ..self }
+    }
+
+    pub fn only_warns(self) -> Self {
+        Self { only_warns: true, ..self }
     }
 }
 

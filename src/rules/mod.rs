@@ -2,7 +2,7 @@
 //! findings and decides nothing.
 //!
 //! Imports point down: `settings`, `registry`, the platforms, `custody`, `cert_manager`, `tls`,
-//! `core`, and then what they all stand on: `rule`, `order`, `case` and `findings`.
+//! `core`, and then what they all stand on: `rule`, `issuance`, `case` and `findings`.
 
 mod case;
 pub mod cert_manager;
@@ -12,8 +12,8 @@ pub mod custody;
 mod educates;
 mod findings;
 mod flux;
+pub mod issuance;
 mod karmada;
-pub mod order;
 pub mod registry;
 mod rule;
 pub mod settings;
@@ -26,7 +26,7 @@ pub use rule::{Check, Docs, Example, Extension, Needs, Quarantine, Rule, Softens
 /// What nearly every rule's file needs.
 mod prelude {
     pub use super::case::Case;
-    pub use super::findings::Findings;
+    pub use super::findings::{About, Findings};
     pub use super::rule::{Check, Docs, Example, Extension, Needs, Rule, Softens, Writes};
     pub use crate::contract::schema::{Action, EntryRole};
     pub use crate::resource::certificate::CertificateSpec;

@@ -95,7 +95,18 @@ impl Rule {
         name: &dyn Display,
         message: &dyn Display,
     ) {
-        out.add(self.name, field, &|field| self.finding(field, message).about(About::name(name)));
+        self.report_about(out, field, &|| About::name(name), message);
+    }
+
+    /// `about` is asked only for a finding that is kept, since a pin takes work.
+    pub fn report_about(
+        &self,
+        out: &mut Findings,
+        field: FieldPath,
+        about: &dyn Fn() -> About,
+        message: &dyn Display,
+    ) {
+        out.add(self.name, field, &|field| self.finding(field, message).about(about()));
     }
 
     pub fn finding(&self, field: impl Into<FieldPath>, message: impl Display) -> Finding {
@@ -146,8 +157,7 @@ impl Needs {
     }
 }
 
-/// The writes in which a check can find anything. The host prepares each function on its first call in
-/// a request, so a check that is not called costs less than one that returns at once.
+/// The writes in which a check can find anything.
 #[derive(Clone, Copy)]
 pub enum Writes {
     All,
@@ -256,13 +266,11 @@ impl Check {
         Self { widens: Some(widens), ..self }
     }
 
-    #[inline(always)]
     pub fn is_for(&self, contract: &Contract, kind: Kind, namespace: &str) -> bool {
         self.kinds.contains(&kind) && (self.needs == Needs::Nothing || self.needs.is_met(contract, namespace))
     }
 
     /// Does nothing for a write that the check is not for.
-    #[inline(always)]
     pub fn run(&self, case: &Case, out: &mut Findings) -> Result<(), Fault> {
         if !self.is_for(case.contract, case.resource.kind, case.namespace())
             || self.only_with_lookups && case.cluster.is_none()

@@ -4,7 +4,7 @@ use super::registry::{self, RESERVED_LABELS, RULES};
 use super::rule::Needs;
 use crate::contract::Contract;
 use crate::contract::schema::{Action, Settings, Text};
-use crate::contract::validation::{Checked, each, require};
+use crate::contract::validation::{Validated, each, require};
 
 /// Reads settings in JSON. The error starts with the path of the field at fault.
 pub fn load(json: &str) -> Result<Contract, String> {
@@ -24,7 +24,7 @@ pub fn listable_kinds() -> Vec<&'static str> {
     kinds
 }
 
-pub fn check_names(settings: &Settings) -> Checked {
+pub fn check_names(settings: &Settings) -> Validated {
     for (name, action) in settings.rules.0.iter() {
         rule(name).map_err(|error| format!("rules.{name}{error}"))?;
         if *action == Action::Quarantine && registry::find(name).is_none_or(|rule| rule.quarantine.is_none())
@@ -55,19 +55,19 @@ pub fn check_names(settings: &Settings) -> Checked {
     })
 }
 
-fn rule(name: &Text) -> Checked {
+fn rule(name: &Text) -> Validated {
     one_of("rule", name, registry::names())
 }
 
-fn kind(name: &Text) -> Checked {
+fn kind(name: &Text) -> Validated {
     one_of("kind", name, listable_kinds().into_iter())
 }
 
-fn referenced_by(name: Option<&Text>) -> Checked {
+fn referenced_by(name: Option<&Text>) -> Validated {
     name.map_or(Ok(()), kind).map_err(|error| format!(".referencedBy{error}"))
 }
 
-fn one_of(what: &str, word: &str, choices: impl Iterator<Item = &'static str> + Clone) -> Checked {
+fn one_of(what: &str, word: &str, choices: impl Iterator<Item = &'static str> + Clone) -> Validated {
     if choices.clone().any(|choice| choice == word) {
         return Ok(());
     }

@@ -123,6 +123,10 @@ fn constraints() -> Vec<(&'static str, Value)> {
         ("/properties/kinds/items", named("ListableKind")),
         ("/properties/exposed/items", narrow()),
         ("/properties/exposed/items", json!({"properties": {"exposed": {"type": "null"}}})),
+        (
+            "/properties/optOutLabels",
+            json!({"propertyNames": named("LabelKey"), "additionalProperties": named("LabelValue")}),
+        ),
         ("/properties/tenantRoles/items", narrow()),
         ("/properties/trusted/items", named("Subject")),
         (
@@ -170,6 +174,8 @@ fn constraints() -> Vec<(&'static str, Value)> {
         ),
         ("/$defs/Override/properties/referencedBy", or_null("ListableKind")),
         ("/$defs/Preset/properties/name", named("PresetName")),
+        ("/$defs/Renewer/properties/name", json!({"minLength": 1})),
+        ("/$defs/Renewer/properties/match", narrow()),
         ("/$defs/Stamp/properties/match", narrow()),
         ("/$defs/Stamp/properties/labels", filled_map()),
         (

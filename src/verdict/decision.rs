@@ -57,6 +57,12 @@ impl<'a> Verdict<'a> {
         Self { labels, ..verdict }
     }
 
+    /// The audit scanner drops warnings, and reports only what is denied.
+    pub(super) fn for_audit(mut self) -> Self {
+        self.denials.append(&mut self.warnings);
+        self
+    }
+
     fn judge(&mut self, context: Context<'a>, case: &Case) {
         let findings = registry::check(case, &|rule| rule.action(context.contract) != Action::Off);
         if findings.is_empty() {
@@ -65,7 +71,10 @@ impl<'a> Verdict<'a> {
         let (target, leniency) = (case.target(), Leniency::new(case));
         for (finding, is_on_trial) in mark_trials(case, findings) {
             let rule = registry::find(finding.rule);
-            let softens = || is_on_trial || rule.is_some_and(|rule| leniency.softens(rule));
+            // Whoever left `lookups` out never undertook to give the policy server RBAC for roles.
+            let is_unasked =
+                finding.rule == lookup_failed::RULE.name && case.contract.settings.lookups.is_none();
+            let softens = || is_on_trial || is_unasked || rule.is_some_and(|rule| leniency.softens(rule));
             self.add(context, finding, (target.namespace, target.name), softens);
         }
     }
@@ -83,7 +92,7 @@ impl<'a> Verdict<'a> {
         {
             Outcome::Off => {}
             Outcome::Excepted(exception) => self.excepted.push((finding, exception)),
-            Outcome::Deny if !softens() => self.denials.push(finding),
+            Outcome::Deny if !finding.only_warns && !softens() => self.denials.push(finding),
             Outcome::Deny | Outcome::Warn => self.warnings.push(finding),
         }
     }

@@ -10,8 +10,6 @@ use crate::rules::{Case, Finding, Rule, registry};
 const HELM_RELEASE: &str = "helm.sh/release.v1";
 
 /// Changes the labels, and returns a warning for each finding that was quarantined.
-// Inlined, its locals would cost the gate a further page of stack.
-#[inline(never)]
 pub fn update<'a>(contract: &'a Contract, case: &Case, labels: &mut Pairs<'a>) -> Vec<Finding> {
     let resource = case.resource;
     let mut quarantined = Vec::new();

@@ -14,8 +14,8 @@ const MOST_LINES: usize = 10;
 const LONGEST_WARNING: usize = 256;
 const LONGEST_DENIAL: usize = 400;
 
-/// The fields of the SDK's `ValidationResponse`. The SDK links only under a waPC host, so the command
-/// line and the page cannot depend on it.
+/// Kubewarden's validation response. The SDK's type for it links only under a waPC host, so the command
+/// line and the page cannot use that.
 #[derive(Default, Serialize)]
 pub struct Response {
     pub accepted: bool,
@@ -29,6 +29,9 @@ pub struct Response {
     pub audit_annotations: Option<HashMap<String, String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mutated_object: Option<Value>,
+    /// One line for policy-server's log, if there are warnings.
+    #[serde(skip)]
+    pub log: Option<String>,
 }
 
 impl Response {
@@ -51,13 +54,19 @@ impl Response {
                 reasons.push(&*exception.reason);
             }
         }
+        let warnings = lines(&verdict.warnings, LONGEST_WARNING);
+        let annotations: HashMap<_, _> =
+            [("exception", reasons.join("; ")), ("warning", warnings.join(" | "))]
+                .into_iter()
+                .filter_map(|(key, text)| (!text.is_empty()).then(|| (key.to_owned(), text)))
+                .collect();
         Self {
             accepted,
             message: (!accepted).then(|| lines(&verdict.denials, LONGEST_DENIAL).join("\n")),
             code: (!accepted).then_some(if is_malformed { 400 } else { 403 }),
-            warnings: (!verdict.warnings.is_empty()).then(|| lines(&verdict.warnings, LONGEST_WARNING)),
-            audit_annotations: (!reasons.is_empty())
-                .then(|| [("exception".into(), reasons.join("; "))].into()),
+            warnings: (!warnings.is_empty()).then_some(warnings),
+            audit_annotations: (!annotations.is_empty()).then_some(annotations),
+            log: None,
             mutated_object: verdict
                 .labels
                 .as_ref()
@@ -80,6 +89,11 @@ fn relabelled(object: &str, labels: &Pairs) -> Option<Value> {
 
 /// At most ten findings in their order, chosen so that a rule with many does not hide another.
 fn lines(findings: &[Finding], longest: usize) -> Vec<String> {
+    // Two keys in one field are two findings that read alike.
+    let mut findings: Vec<_> = findings.iter().collect();
+    findings.dedup_by(|a, b| {
+        a.more == 0 && a.about != b.about && (a.rule, &a.field, &a.message) == (b.rule, &b.field, &b.message)
+    });
     let by_rule = findings.chunk_by(|a, b| a.rule == b.rule);
     let mut spare = MOST_LINES.saturating_sub(by_rule.clone().count());
     let shown = by_rule.take(MOST_LINES).flat_map(|same| {

@@ -6,6 +6,7 @@ fn finding(rule: &'static str) -> Finding {
         rule,
         field: "data".into(),
         message: "is wrong; mend it".into(),
+        only_warns: false,
         more: 0,
         about: Default::default(),
         date: None,

@@ -11,7 +11,7 @@ use super::write::Write;
 use crate::contract::Contract;
 use crate::contract::schema::{Phase, Settings};
 use crate::material::Budget;
-use crate::resource::{Cluster, Kind, Nullable, Str, views};
+use crate::resource::{Cluster, Kind, Nullable, Quoted, Str, views};
 use crate::rules::{Clock, Context, registry, settings};
 
 #[derive(Deserialize)]
@@ -23,6 +23,7 @@ struct Payload<R, S> {
 views! {
     struct Request<'a> {
         kind: Nullable<GroupKind<'a>>,
+        resource: Nullable<ResourceName<'a>>,
         operation: Str<'a>,
         sub_resource: Str<'a>,
         name: Str<'a>,
@@ -35,35 +36,48 @@ views! {
         group: Str<'a>,
         kind: Str<'a>,
     }
+    struct ResourceName<'a> { resource: Str<'a> }
     struct User<'a> { username: Str<'a> }
+}
+
+impl Request<'_> {
+    /// Kubewarden's audit scanner names no user, and puts the kind where the API server puts a lower-case
+    /// plural. No writer can choose that field.
+    fn is_audit(&self) -> bool {
+        &*self.operation == "CREATE"
+            && self.user_info.username.is_empty()
+            && self.resource.resource == self.kind.kind
+    }
+
+    fn log_line(&self, warnings: &[String]) -> String {
+        let [operation, kind, namespace, name, user] =
+            [&self.operation, &self.kind.kind, &self.namespace, &self.name, &self.user_info.username]
+                .map(|text| Quoted(text));
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        format!("{operation} of {kind} {namespace}{slash}{name} by \"{user}\": {}", warnings.join(" | "))
+    }
 }
 
 /// `respond`, in JSON.
 pub fn validate(payload: &[u8], now: i64, cluster: Option<&dyn Cluster>) -> Vec<u8> {
     // Writing strings into memory cannot fail.
-    serde_json::to_vec(&respond(payload, Clock::At(now), cluster).0).unwrap_or_default()
+    serde_json::to_vec(&respond(payload, Clock::At(now), cluster)).unwrap_or_default()
 }
 
 /// Answers Kubewarden's `validate` call. The cluster is read only if the settings allow look-ups.
-/// The contract is returned too, for a caller that would rather not spend the time to free it.
-pub fn respond(payload: &[u8], clock: Clock, cluster: Option<&dyn Cluster>) -> (Response, Option<Contract>) {
+pub fn respond(payload: &[u8], clock: Clock, cluster: Option<&dyn Cluster>) -> Response {
     let text = simdutf8::basic::from_utf8(payload).unwrap_or_default();
     match read(text) {
-        Some((request, contract)) => {
-            (judge(&request, text, Context { contract: &contract, clock, cluster }), Some(contract))
-        }
-        None => (unreadable(text), None),
+        Some((request, contract)) => judge(&request, text, Context { contract: &contract, clock, cluster }),
+        None => unreadable(text),
     }
 }
 
-// Neither half is inlined, so that they use the same stack in turn. Each new page of it costs a page fault.
-#[inline(never)]
-fn read(payload: &str) -> Option<(Box<Request<'_>>, Contract)> {
-    let Payload::<Box<Request>, Box<Settings>> { request, settings } = serde_json::from_str(payload).ok()?;
-    Some((request, Contract::new(settings.map(|boxed| *boxed), settings::check_names).ok()?))
+fn read(payload: &str) -> Option<(Request<'_>, Contract)> {
+    let Payload::<Request, Settings> { request, settings } = serde_json::from_str(payload).ok()?;
+    Some((request, Contract::new(settings, settings::check_names).ok()?))
 }
 
-#[inline(never)]
 fn judge(request: &Request, payload: &str, context: Context) -> Response {
     let contract = context.contract;
     let changes_content = |kind: &Kind| {
@@ -83,12 +97,14 @@ fn judge(request: &Request, payload: &str, context: Context) -> Response {
         user: &request.user_info.username,
         request: payload,
     };
-    let cluster = context.cluster.filter(|_| contract.settings.lookups == Some(true));
+    let cluster = context.cluster.filter(|_| contract.may_look_up_for(kind));
     let budget = Budget::default();
     // The parsed object is dropped here, before the response copies it.
     let verdict =
         Verdict::of(Context { cluster, ..context }, contract.phase(), &write, &write.parse(&budget));
-    Response::of(&verdict, write.object)
+    let is_audit = request.is_audit() && contract.phase() != Phase::Mutate;
+    let response = Response::of(&if is_audit { verdict.for_audit() } else { verdict }, write.object);
+    Response { log: response.warnings.as_deref().map(|warnings| request.log_line(warnings)), ..response }
 }
 
 /// Reads the settings again by themselves, to say what is wrong with them.

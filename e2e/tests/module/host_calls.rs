@@ -35,6 +35,22 @@ fn the_time_comes_from_the_host() {
     assert_eq!(response["audit_annotations"]["exception"], "r");
 }
 
+#[test]
+fn warnings_make_one_line_of_the_log() {
+    let log = |write: Write| wasm::metered(&write.request, &write.settings, &write.cluster).log;
+    let leak = create(secret("app", &[("a", &LEAF.key), ("b", &CA.key)]).exposed()).by("alice");
+    assert_eq!(log(leak.clone()), [""; 0]);
+    let [entry] = log(leak.under("warnOnly: true")).try_into().unwrap();
+    let entry: Value = serde_json::from_str(&entry).unwrap();
+    let line = entry["message"].as_str().unwrap();
+    assert_eq!(entry["level"], "warning");
+    assert!(
+        line.starts_with("CREATE of Secret tenant-acme/app by \"alice\": [exposed-key] data.a: "),
+        "{line}"
+    );
+    assert!(line.contains(" | [exposed-key] data.b: ") && !line.contains('\n'), "{line}");
+}
+
 fn leaf() -> Write {
     let entry = "{role: leaf, match: {names: ['vault-*-tls']}, signedBy: 'vault-*-ca'}";
     let settings = format!("{{presets: [], engines: [{{name: vault, secrets: [{entry}]}}]}}");

@@ -6,6 +6,7 @@ mod bindings;
 mod certificates;
 mod chains;
 mod custody;
+mod defaults;
 mod entries;
 mod examples;
 mod grants;

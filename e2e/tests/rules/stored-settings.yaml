@@ -28,6 +28,8 @@ engines:
       - {match: {names: [vault-*-admin]}, role: credentials, exposableKubeconfigs: [config]}
       - {match: {names: [vault-*-tls]}, role: leaf, signedBy: vault-*-ca, signerConfigMap: vault-trust, issuerNames: [vault],
          requires: [tls.crt], usages: [server auth], maxDuration: 2160h, renewBefore: 720h, verifyChain: false, referencedBy: Karmada}
+      - {match: {names: [vault-*-peer]}, role: leaf, anchor: vault-*-trust}
+      - {match: {names: [vault-*-key]}, role: ca, generationAnnotation: example.org/generation}
 certificates:
   - match: {namespaces: [team-*]}
     allow:
@@ -47,6 +49,9 @@ certificates:
       minDuration: 1h
       maxDuration: 2160h
       keys: [{algorithm: RSA, minSize: 3072, maxSize: 4096}, {algorithm: ECDSA}, {algorithm: Ed25519}]
+  - {match: {issuers: [short]}, allow: {serviceNamespaces: ["{namespace}"], knownNamespaces: [shop]}}
+renewers: [{name: vault, match: {names: [vault-*]}}]
+optOutLabels: {example.org/system: "true"}
 stamps: [{match: {roles: [ca]}, labels: {a: b}}]
 tenantRoles: [{names: [tenant-*]}]
 caSources: [{match: {labels: {publish: "true"}}, keyAnnotation: publish-key}]

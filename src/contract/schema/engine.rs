@@ -29,7 +29,7 @@ schema! {
         pub types: Globs,
         /// The role of the object's entry.
         pub roles: Globs,
-        /// `Kind/name`. On a Secret, read from cert-manager's annotations.
+        /// `Kind/name` in any case, or a name of any kind. On a Secret, read from cert-manager's annotations.
         pub issuers: Globs,
         /// Key to value glob.
         pub labels: TextMap,
@@ -121,12 +121,16 @@ terms! {
     signed_by: Names,
     /// A ConfigMap with the certificate of the `signedBy` CA, read first so that its key is seldom fetched.
     signer_config_map: Text,
+    /// Offline: the trust anchor that a leaf's users verify it with. `*` stands for what it matched in the name.
+    anchor: Names,
     /// Replaces the engine's writers.
     writers: Globs,
     /// False: `tls.crt` need not lead to `ca.crt`.
     verify_chain: bool,
     /// The CA's key may not be replaced.
     create_once: bool,
+    /// An annotation that counts the CA's keys. A write that changes it replaces the key on purpose.
+    generation_annotation: Text,
     /// Data keys that a trust anchor may have beside `ca.crt`.
     extra_keys: Globs,
     /// Data keys that hold a kubeconfig whose client key may be exposed.

@@ -46,7 +46,7 @@ schema! {
     /// A field left out is not limited, except that listing one kind of name forbids the kinds not listed.
     /// `{namespace}` in a glob is the Certificate's namespace.
     pub struct Allow {
-        /// `Kind/name` globs.
+        /// Globs for `Kind/name` in any case, or for a name of any kind.
         pub issuers: Option<List<Text>>,
         /// Without it, a common name is held to `dnsNames`.
         pub common_name: Option<List<Text>>,
@@ -58,8 +58,11 @@ schema! {
         pub uris: Option<List<Text>>,
         pub email_addresses: Option<List<Text>>,
         pub other_names: Option<List<OidLimit>>,
-        /// Namespaces whose `.svc` names may be taken. It limits no other name.
+        /// Namespaces whose Services' names may be taken, long or short. It limits no other name.
         pub service_namespaces: Option<List<Text>>,
+        /// Namespaces that could pass for a top-level domain, so that `api.shop` counts as a Service's name.
+        #[serde(default)]
+        pub known_namespaces: List<Text>,
         pub subject: Option<SubjectLimit>,
         /// Parts that must be present.
         #[serde(default)]

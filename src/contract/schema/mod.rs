@@ -52,7 +52,7 @@ schema! {
         pub phase: Option<Phase>,
         /// A rule not named under `rules` at most warns.
         pub warn_only: bool,
-        /// Whether the policy may read the cluster. Default false.
+        /// Whether the policy may read the cluster. Left out, it reads the roles of bindings and nothing else.
         pub lookups: Option<bool>,
         pub alerts: Alerts,
         /// Rule to action. Only `exposed-key` and `stale-exposure` can quarantine.
@@ -77,6 +77,19 @@ schema! {
         pub trusted: List<Text>,
         /// Users whose CertificateRequests are not judged.
         pub trusted_requesters: List<Text>,
+        /// Offline: controllers that renew certificates.
+        pub renewers: List<Renewer>,
+        /// The chart sends nothing from a namespace with one of these labels.
+        pub opt_out_labels: TextMap,
+    }
+}
+
+schema! {
+    /// Offline: a controller that renews the certificates in the Secrets that match.
+    pub struct Renewer {
+        pub name: Text,
+        #[serde(rename = "match")]
+        pub scope: Match,
     }
 }
 

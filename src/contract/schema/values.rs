@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 
-use serde::de::{Error, SeqAccess, Visitor};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Whether leaving a field out means the same as writing it.
@@ -98,8 +98,8 @@ impl fmt::Display for Text {
 
 /// Reads `null` as empty: that is what a YAML key with nothing under it becomes.
 #[derive(Clone, Deserialize)]
-#[serde(from = "Option<Items<T>>")]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, from = "Option<Vec<T>>"))]
+#[serde(from = "Option<Vec<T>>")]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub enum List<T: 'static> {
     Static(&'static [T]),
     Owned(Vec<T>),
@@ -115,34 +115,9 @@ impl<T> Default for List<T> {
     }
 }
 
-impl<T> From<Option<Items<T>>> for List<T> {
-    fn from(items: Option<Items<T>>) -> Self {
-        items.map_or(Self::EMPTY, |items| Self::Owned(items.0))
-    }
-}
-
-/// A list with no room to spare. Most have one item, for which `Vec`'s own reader would make room for four.
-struct Items<T>(Vec<T>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Items<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Self(Vec::with_capacity(1)))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a sequence")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
-        while let Some(item) = items.next_element()? {
-            self.0.push(item);
-        }
-        self.0.shrink_to_fit();
-        Ok(self)
+impl<T> From<Option<Vec<T>>> for List<T> {
+    fn from(items: Option<Vec<T>>) -> Self {
+        items.map_or(Self::EMPTY, Self::Owned)
     }
 }
 
@@ -207,7 +182,7 @@ pub struct Globs(#[cfg_attr(test, schemars(with = "Vec<String>"))] pub List<Text
 
 impl<'de> Deserialize<'de> for Globs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Items(globs) = Items::<Text>::deserialize(deserializer)?;
+        let globs = Vec::<Text>::deserialize(deserializer)?;
         if globs.is_empty() {
             Err(Error::custom("an empty list matches nothing; give a glob or leave the field out"))
         } else if globs.iter().all(|glob| glob.starts_with('!')) {

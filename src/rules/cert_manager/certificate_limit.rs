@@ -1,7 +1,7 @@
 //! The rule `certificate-limit`.
 
 use super::limits::LimitCheck;
-use crate::rules::order::Order;
+use crate::rules::issuance::Issuance;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -33,7 +33,7 @@ fn check(case: &Case, spec: &CertificateSpec, out: &mut Findings) {
     if limits.peek().is_none() {
         return;
     }
-    let (order, issuer) = (&Order::of_certificate(spec), case.target().issuer.unwrap_or_default());
-    let mut check = LimitCheck { rule: &RULE, order, namespace: case.namespace(), issuer, out };
+    let (issuance, issuer) = (&Issuance::of_certificate(spec), case.target().issuer.unwrap_or_default());
+    let mut check = LimitCheck { rule: &RULE, issuance, namespace: case.namespace(), issuer, out };
     limits.for_each(|limit| check.hold_to(limit));
 }

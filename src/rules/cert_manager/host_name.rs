@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use crate::contract::glob;
+use crate::resource::is_subdomain;
 
 /// Top-level names that no public CA may sign: reserved by RFCs 6761, 6762 and 9476 and by ICANN,
 /// closed to certificates (`arpa`), or never delegated and common inside clusters.
@@ -58,10 +59,35 @@ pub fn is_internal(name: &str) -> bool {
             }
         };
     }
-    // A public top-level name has only letters, unless it is Punycode.
-    let cannot_be_public =
-        |last: &str| !last.starts_with("xn--") && last.contains(|c: char| c.is_ascii_digit() || c == '-');
     name.rsplit_once('.').is_none_or(|(_, last)| INTERNAL.contains(&last) || cannot_be_public(last))
+}
+
+/// A public top-level name has only letters, unless it is Punycode.
+fn cannot_be_public(last: &str) -> bool {
+    !last.starts_with("xn--") && last.contains(|c: char| c.is_ascii_digit() || c == '-')
+}
+
+pub fn is_api_server(name: &str) -> bool {
+    let name = canonical(name);
+    ["kubernetes", API_SERVER, "kubernetes.default.svc"].contains(&&*name)
+        || name.starts_with("kubernetes.default.svc.")
+}
+
+/// The namespace in `SERVICE.NAMESPACE` or `POD.SERVICE.NAMESPACE`, which a Pod's DNS search path completes.
+/// A last label of letters alone may as well be a domain's, so it counts only if `is_namespace` agrees.
+pub fn short_service_namespace(name: &str, is_namespace: impl Fn(&str) -> bool) -> Option<String> {
+    if is_api_server(name) {
+        return Some("default".into());
+    }
+    let name = canonical(name);
+    let is_host = is_subdomain(name.strip_prefix("*.").unwrap_or(&name)) && name.parse::<IpAddr>().is_err();
+    let (service, last) = name.rsplit_once('.').filter(|_| is_host)?;
+    let is_service = match service.matches('.').count() {
+        0 => cannot_be_public(last) || last == "default" || is_namespace(last),
+        1 => cannot_be_public(last) || last == "default",
+        _ => false,
+    };
+    is_service.then(|| last.to_owned())
 }
 
 /// The namespace in `SERVICE.NAMESPACE.svc`, with or without a cluster domain after it. Under a

@@ -1,4 +1,4 @@
-//! Holds an order to one item of `certificates`, whichever kind of object placed it.
+//! Holds an issuance to one item of `certificates`, whichever kind of object asks for it.
 
 use std::fmt::Display;
 use std::net::IpAddr;
@@ -7,7 +7,7 @@ use super::host_name::{self, canonical};
 use crate::contract::glob;
 use crate::contract::schema::{Algorithm, Allow, CertificateLimit, KeyLimit, List, OidLimit, Part, Text};
 use crate::resource::distinguished_name::canonical_oid;
-use crate::rules::order::{Attribute, Order, Origin, SUBJECT, Value};
+use crate::rules::issuance::{Attribute, Issuance, Origin, SUBJECT, Value};
 use crate::rules::prelude::*;
 
 /// Longer than any name or URI that an issuer signs. It bounds the work of a glob.
@@ -17,7 +17,7 @@ const LONGEST_HOST_NAME: usize = 254;
 pub struct LimitCheck<'a> {
     /// The rule that reports what the limit refuses.
     pub rule: &'a Rule,
-    pub order: &'a Order<'a>,
+    pub issuance: &'a Issuance<'a>,
     pub namespace: &'a str,
     /// `Kind/name`.
     pub issuer: &'a str,
@@ -27,8 +27,7 @@ pub struct LimitCheck<'a> {
 impl LimitCheck<'_> {
     pub fn hold_to(&mut self, limit: &CertificateLimit) {
         let allow = &limit.allow;
-        let issuer = Value { origin: Origin("issuerRef", None), text: self.issuer.into() };
-        self.plain_globs(&allow.issuers, vec![&issuer]);
+        self.issuer(allow);
         self.common_names(allow);
         self.alternative_names(allow);
         self.wildcards(allow);
@@ -40,7 +39,8 @@ impl LimitCheck<'_> {
     }
 
     fn refuse(&mut self, field: Origin, what: impl Display, allowed: impl Display) {
-        self.rule.report(self.out, field, format_args!("{what} is not allowed; allowed: {allowed}"));
+        let message = format_args!("{what} is not allowed; allowed: {allowed}");
+        self.rule.report_item(self.out, field.into(), &what, &message);
     }
 
     fn refuse_value(&mut self, value: &Value, allowed: impl Display) {
@@ -77,6 +77,13 @@ impl LimitCheck<'_> {
         }
     }
 
+    fn issuer(&mut self, allow: &Allow) {
+        let Some(globs) = &allow.issuers else { return };
+        let globs = self.filled(globs);
+        let issuer = Value { origin: Origin("issuerRef", None), text: self.issuer.into() };
+        self.each(&globs, vec![&issuer], |text| glob::any_fits(&globs, |glob| glob::fits_issuer(glob, text)));
+    }
+
     fn common_names(&mut self, allow: &Allow) {
         let Some(globs) = &allow.common_name else { return };
         let globs = self.filled(globs);
@@ -85,7 +92,7 @@ impl LimitCheck<'_> {
             .iter()
             .filter_map(|glob| Some(canonical(glob.strip_prefix('!')?).replace('*', "**")))
             .collect();
-        self.each(&globs, self.order.values(Part::CommonName), |name| {
+        self.each(&globs, self.issuance.values(Part::CommonName), |name| {
             // A client may take it for a host name, and so mind neither case nor a final dot.
             let host = canonical(name);
             let is_hit = |excluded: &String| {
@@ -97,7 +104,7 @@ impl LimitCheck<'_> {
 
     /// Listing one kind of name forbids the kinds not listed.
     fn alternative_names(&mut self, allow: &Allow) {
-        let (order, lists) = (self.order, [&allow.dns_names, &allow.uris, &allow.email_addresses]);
+        let (issuance, lists) = (self.issuance, [&allow.dns_names, &allow.uris, &allow.email_addresses]);
         if lists.iter().all(|list| list.is_none())
             && allow.ip_addresses.is_none()
             && allow.other_names.is_none()
@@ -107,20 +114,20 @@ impl LimitCheck<'_> {
         let [dns, uris, emails] = lists.map(|list| list.as_deref().unwrap_or_default());
         self.host_names(
             dns,
-            if allow.common_name.is_some() { order.values(Part::DnsNames) } else { order.host_names() },
+            if allow.common_name.is_some() { issuance.values(Part::DnsNames) } else { issuance.host_names() },
         );
-        self.globs(uris, order.values(Part::Uris));
-        self.globs(emails, order.values(Part::EmailAddresses));
+        self.globs(uris, issuance.values(Part::Uris));
+        self.globs(emails, issuance.values(Part::EmailAddresses));
 
         let listed = allow.ip_addresses.as_deref().unwrap_or_default();
         let networks: Vec<_> = listed.iter().filter_map(|network| network.parse()).collect();
         let written: Vec<_> = listed.iter().map(ToString::to_string).collect();
-        self.each(&written, order.values(Part::IpAddresses), |text| {
+        self.each(&written, issuance.values(Part::IpAddresses), |text| {
             text.parse::<IpAddr>()
                 .is_ok_and(|address| networks.iter().any(|network| network.contains(&address.to_canonical())))
         });
         let other_names = allow.other_names.as_deref().unwrap_or_default();
-        self.by_oid(other_names, "otherNames", &order.other_names.iter().collect::<Vec<_>>());
+        self.by_oid(other_names, "otherNames", &issuance.other_names.iter().collect::<Vec<_>>());
     }
 
     fn host_names(&mut self, globs: &[Text], names: Vec<&Value>) {
@@ -138,7 +145,7 @@ impl LimitCheck<'_> {
     fn wildcards(&mut self, allow: &Allow) {
         if allow.wildcards == Some(false) {
             for name in self
-                .order
+                .issuance
                 .host_names()
                 .into_iter()
                 .filter(|name| host_name::wildcard_base(&name.text).is_some())
@@ -151,29 +158,47 @@ impl LimitCheck<'_> {
     fn service_names(&mut self, limit: &CertificateLimit) {
         let Some(namespaces) = &limit.allow.service_namespaces else { return };
         let globs = self.filled(namespaces);
-        let allowed = format!("the .svc names of {}", globs.join(", "));
+        let allowed = format!("the names of Services in {}", globs.join(", "));
         let is_in_scope = |namespace: &str| limit.scope.namespaces.admits(namespace);
-        for name in self.order.host_names() {
-            let namespace = host_name::service_namespace(&name.text, is_in_scope);
-            if namespace.is_some_and(|namespace| !glob::any_fits(&globs, |glob| glob::fits(glob, &namespace)))
-            {
+        let is_known = |namespace: &str| {
+            glob::any_fits(&limit.allow.known_namespaces, |glob| glob::fits(glob, namespace))
+        };
+        // A client reads the common name only of a leaf with no DNS name, and elsewhere it is often a mere label.
+        let is_common_name_read = self.issuance.ca.is_none() && self.issuance.dns_names.is_empty();
+        for (at, name) in self.issuance.host_names().into_iter().enumerate() {
+            let is_read = is_common_name_read || at < self.issuance.dns_names.len();
+            let short = || host_name::short_service_namespace(&name.text, is_known).filter(|_| is_read);
+            let Some(namespace) = host_name::service_namespace(&name.text, is_in_scope).or_else(short) else {
+                continue;
+            };
+            let fits = |glob: &str| glob::fits(glob, &namespace);
+            // The API server's Service lies in `default`, but does not belong to whoever works there.
+            let is_allowed = if host_name::is_api_server(&name.text) {
+                glob::any_fits(namespaces, fits)
+            } else {
+                glob::any_fits(&globs, fits)
+            };
+            if !is_allowed {
                 self.refuse_value(name, &allowed);
             }
         }
     }
 
+    fn report_absent(&mut self, field: Origin, part: impl Display) {
+        let message = format_args!("lacks {part}, which is required; add it");
+        self.rule.report_item(self.out, field.into(), &part, &message);
+    }
+
     /// Where a part that is absent would go.
     fn origin(&self, field: &'static str) -> Origin {
-        self.order.all_names_in.unwrap_or(Origin(field, None))
+        self.issuance.all_names_in.unwrap_or(Origin(field, None))
     }
 
     fn subject(&mut self, allow: &Allow) {
-        let order = self.order;
-        for part in allow.required.iter().filter(|part| order.values(**part).is_empty()) {
-            match order.all_names_in {
-                Some(field) => {
-                    self.rule.report(self.out, field, format_args!("lacks {part}, which is required; add it"))
-                }
+        let issuance = self.issuance;
+        for part in allow.required.iter().filter(|part| issuance.values(**part).is_empty()) {
+            match issuance.all_names_in {
+                Some(field) => self.report_absent(field, part),
                 None => self.rule.report(self.out, Origin(part.word(), None), "is required; add it"),
             }
         }
@@ -188,11 +213,13 @@ impl LimitCheck<'_> {
             (Part::PostalCodes, &limit.postal_codes),
             (Part::SerialNumber, &limit.serial_number),
         ] {
-            self.plain_globs(globs, order.values(part));
+            self.plain_globs(globs, issuance.values(part));
         }
         if let Some(limits) = &limit.other_attributes {
-            let others =
-                order.subject.iter().filter(|attribute| SUBJECT.iter().all(|(_, oid)| *oid != attribute.oid));
+            let others = issuance
+                .subject
+                .iter()
+                .filter(|attribute| SUBJECT.iter().all(|(_, oid)| *oid != attribute.oid));
             self.by_oid(limits, "literalSubject", &others.collect::<Vec<_>>());
         }
     }
@@ -208,8 +235,7 @@ impl LimitCheck<'_> {
             let given: Vec<_> =
                 attributes.iter().filter(|each| each.oid == *oid).map(|each| &each.value).collect();
             if limit.required && given.is_empty() {
-                let origin = self.origin(field);
-                self.rule.report(self.out, origin, format_args!("lacks {oid}, which is required; add it"));
+                self.report_absent(self.origin(field), oid);
             }
             self.globs(&limit.values, given);
         }
@@ -219,7 +245,7 @@ impl LimitCheck<'_> {
         const SYNONYMS: [[&str; 2]; 2] = [["signing", "digital signature"], ["s/mime", "email protection"]];
         let Some(globs) = &allow.usages else { return };
         let globs = self.filled(globs);
-        self.each(&globs, self.order.usages.iter().collect(), |usage| {
+        self.each(&globs, self.issuance.usages.iter().collect(), |usage| {
             glob::any_fits(&globs, |glob| {
                 glob::fits(glob, usage)
                     || SYNONYMS.iter().any(|same| same.contains(&glob) && same.contains(&usage))
@@ -228,10 +254,10 @@ impl LimitCheck<'_> {
     }
 
     fn ca_and_duration(&mut self, allow: &Allow) {
-        if let Some(field) = self.order.ca.filter(|_| allow.is_ca == Some(false)) {
+        if let Some(field) = self.issuance.ca.filter(|_| allow.is_ca == Some(false)) {
             self.refuse(field, "a CA", "leaves");
         }
-        let (field, duration) = (Origin("duration", None), self.order.duration);
+        let (field, duration) = (Origin("duration", None), self.issuance.duration);
         if let Some(most) = allow.max_duration.filter(|most| duration > *most) {
             self.refuse(field, duration, format_args!("at most {most}"));
         }
@@ -242,7 +268,7 @@ impl LimitCheck<'_> {
 
     fn key(&mut self, allow: &Allow) {
         let Some(limits) = &allow.keys else { return };
-        let key = &self.order.key;
+        let key = &self.issuance.key;
         let fits = |limit: &KeyLimit| {
             let sizes = limit.min_size.unwrap_or(0)..=limit.max_size.unwrap_or(u32::MAX);
             // Ed25519 has one size, and cert-manager ignores the field.

@@ -1,6 +1,7 @@
 //! The rule `renewal-loop`.
 
-use crate::rules::order::{duration, parse_duration};
+use crate::contract::LABEL_PREFIX;
+use crate::rules::issuance::{duration, parse_duration};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule { checks: &[Check::certificate(check)], ..Rule::new("renewal-loop", DOCS) };
@@ -9,7 +10,8 @@ const DOCS: Docs = Docs {
     meaning: "A Certificate can never settle.",
     why: "cert-manager issues it again and again. Either under 1% of its life lies before renewal, \
         or the Secret that it writes would be refused: its entry is `createOnce` and the key is \
-        not kept, or a field that the entry `requires` is not produced.",
+        not kept, or a field that the entry `requires` is not produced. A `pki-contract/` label in its \
+        `secretTemplate` has cert-manager and the labeller undo each other.",
     fix: "Shorten `renewBefore`, set `rotationPolicy: Never`, or ask for the field under \
         `keystores` or `additionalOutputFormats`.",
     example: Example::new(
@@ -38,6 +40,11 @@ fn check(case: &Case, spec: &CertificateSpec, out: &mut Findings) {
     } else if *spec.renew_before_percentage > 99 {
         RULE.report(out, "spec.renewBeforePercentage", ALWAYS_DUE);
     }
+    for (key, _) in spec.secret_template.labels.iter().filter(|(key, _)| key.starts_with(LABEL_PREFIX)) {
+        let message =
+            "is a label that this policy rewrites, and cert-manager would keep putting it back; drop it";
+        RULE.report(out, FieldPath::new("spec.secretTemplate.labels").key(key), message);
+    }
     let Some(entry) = case.entry() else { return };
     // Since cert-manager 1.18 the default is a new key for every renewal.
     if entry.create_once == Some(true) && &*spec.private_key.rotation_policy != "Never" {
@@ -47,6 +54,6 @@ fn check(case: &Case, spec: &CertificateSpec, out: &mut Findings) {
     for name in entry.requires.iter().flat_map(|names| names.iter()).filter(|name| !spec.writes(name)) {
         let fix = "ask for it under keystores or additionalOutputFormats";
         let message = format_args!("the Secret will lack {}, which its entry requires; {fix}", Quoted(name));
-        RULE.report(out, "spec.secretName", message);
+        RULE.report_item(out, "spec.secretName".into(), &Quoted(name), &message);
     }
 }

@@ -5,7 +5,7 @@ use super::wrong_tier;
 use crate::contract::schema::Match;
 use crate::material::{SigningRequest, encoding};
 use crate::resource::certificate::RequestSpec;
-use crate::rules::order::Order;
+use crate::rules::issuance::Issuance;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -46,7 +46,7 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     }
     let issuer = &spec.issuer()?;
     // A request has no Secret, so all that a match asks about one is taken to fit.
-    let may_fit = |scope: &Match| scope.namespaces.admits(namespace) && scope.issuers.admits(issuer);
+    let may_fit = |scope: &Match| scope.namespaces.admits(namespace) && scope.issuers.admits_issuer(issuer);
     let limits: Vec<_> =
         case.contract.certificate_limits(namespace).filter(|limit| may_fit(&limit.scope)).collect();
     let is_edge = case
@@ -65,11 +65,11 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
             return Ok(());
         }
     };
-    let order = &Order::of_request(&spec, &request)?;
+    let issuance = &Issuance::of_request(&spec, &request)?;
     if is_edge {
-        wrong_tier::check_order(&RULE, order, out);
+        wrong_tier::check_issuance(&RULE, issuance, false, out);
     }
-    let mut check = LimitCheck { rule: &RULE, order, namespace, issuer, out };
+    let mut check = LimitCheck { rule: &RULE, issuance, namespace, issuer, out };
     limits.into_iter().for_each(|limit| check.hold_to(limit));
     Ok(())
 }

@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule::new("lookup-failed", DOCS);
 const DOCS: Docs = Docs {
     meaning: "A look-up that a rule needed failed.",
     why: "That rule went unchecked. An object that it needs may also not exist yet, such as the \
-        `signedBy` CA or the role of a binding.",
+        `signedBy` CA or the role of a binding. While the settings leave `lookups` out, it never denies.",
     fix: "Check the policy's `contextAwareResources` and the policy server's RBAC, or create the \
         object first.",
     example: Example::new(

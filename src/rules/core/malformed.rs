@@ -2,7 +2,7 @@
 
 use crate::resource::distinguished_name;
 use crate::rules::findings::Finding;
-use crate::rules::order::parse_duration;
+use crate::rules::issuance::parse_duration;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {

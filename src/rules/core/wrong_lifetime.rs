@@ -1,7 +1,7 @@
 //! The rule `wrong-lifetime`.
 
 use crate::contract::schema::Duration;
-use crate::rules::order;
+use crate::rules::issuance;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -40,7 +40,7 @@ fn check_secret(case: &Case, data: &Data, out: &mut Findings) {
 
 fn check_certificate(case: &Case, spec: &CertificateSpec, out: &mut Findings) {
     let Some(most) = case.entry().and_then(|entry| entry.max_duration) else { return };
-    check(order::duration(spec.duration.as_ref()).seconds(), most, "spec.duration", out);
+    check(issuance::duration(spec.duration.as_ref()).seconds(), most, "spec.duration", out);
 }
 
 fn check(seconds: i64, most: Duration, field: impl Into<FieldPath>, out: &mut Findings) {

@@ -50,7 +50,7 @@ fn required<'c>(case: &'c Case) -> &'c [Usage] {
 fn report(out: &mut Findings, field: impl Into<FieldPath>, usage: Usage) {
     let message =
         format_args!("lacks the usage \"{usage}\", which the entry requires; issue it with that usage");
-    RULE.report(out, field, message);
+    RULE.report_item(out, field.into(), &usage, &message);
 }
 
 fn check_secret(case: &Case, data: &Data, out: &mut Findings) {

@@ -1,6 +1,5 @@
 //! The rule `wrong-writer`.
 
-use crate::resource::Resource;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule =
@@ -28,12 +27,9 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <leaf key>}",
 
 fn check(case: &Case, data: &Data, out: &mut Findings) {
     let Some(matched) = &case.classification.matched else { return };
-    let writers = matched.entry.writers.as_ref().unwrap_or(&matched.engine.writers);
+    let writers = matched.writers();
     let is_foreign = !case.user.is_empty() && !writers.admits(case.user);
-    if is_foreign
-        && data.fields.iter().any(|field| !field.value.is_empty())
-        && !case.old().and_then(Resource::data).is_some_and(|old| old.has_same_data(data))
-    {
+    if is_foreign && data.fields.iter().any(|field| !field.value.is_empty()) && !case.keeps_data() {
         let message = format_args!(
             "{} is not a writer of the engine {}; leave this Secret to {}",
             Quoted(case.user),

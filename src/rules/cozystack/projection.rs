@@ -35,7 +35,11 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
         let field = FieldPath::new("spec.projections").index(at);
         let fine = |answer: &Result<_, _>| !matches!(answer, Ok(Some(_)) | Err(Miss::Failed));
         match confirmed(fine, |freshness| problem(case, projection, freshness)) {
-            Ok(Some(problem)) => ca_source::RULE.report(out, field, problem),
+            Ok(Some(problem)) => {
+                let name = QuotedName(&projection.source_secret_name);
+                let about = || About::object(format_args!("Secret/{}/{name}", QuotedName(case.namespace())));
+                ca_source::RULE.report_about(out, field, &about, &problem);
+            }
             Err(Miss::Failed) => lookup_failed::report(out, field, "the Secret"),
             // A chart renders the projection before the operator makes the Secret.
             Ok(None) | Err(Miss::NotFound | Miss::Unknown) => {}

@@ -27,13 +27,11 @@ fn unbounded_rules(copier: &Resource) -> Result<Vec<(usize, String)>, Fault> {
 }
 
 fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
-    for (at, _) in unbounded_rules(case.resource)? {
+    for (at, source) in unbounded_rules(case.resource)? {
         let message = "copies a Secret into every namespace without consent; narrow targetNamespaces, or set copyAuthorization";
-        copied_everywhere::RULE.report(
-            out,
-            FieldPath::new("spec.rules").index(at).then("targetNamespaces"),
-            message,
-        );
+        let field = FieldPath::new("spec.rules").index(at).then("targetNamespaces");
+        let about = || About::object(format_args!("Secret/{}", Quoted(&source)));
+        copied_everywhere::RULE.report_about(out, field, &about, &message);
     }
     Ok(())
 }

@@ -35,7 +35,7 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
         let message = format_args!(
             "'{other}' is disallowed by alerts.noCrossNamespaceRefs; create the Alert in that namespace"
         );
-        RULE.report(out, alert::field(at), message);
+        RULE.report_item(out, alert::field(at), &other, &message);
     }
     Ok(())
 }

@@ -50,7 +50,7 @@ pub struct Attribute<'a> {
     pub value: Value<'a>,
 }
 
-pub struct Key<'a> {
+pub struct RequestedKey<'a> {
     pub origin: Origin,
     /// As cert-manager names it, in any case.
     pub algorithm: &'a str,
@@ -58,7 +58,7 @@ pub struct Key<'a> {
 }
 
 /// With cert-manager's defaults filled in.
-pub struct Order<'a> {
+pub struct Issuance<'a> {
     /// The one field that holds every name, in a request.
     pub all_names_in: Option<Origin>,
     pub subject: Vec<Attribute<'a>>,
@@ -71,7 +71,7 @@ pub struct Order<'a> {
     /// Where it asks for a CA, if it does.
     pub ca: Option<Origin>,
     pub duration: Duration,
-    pub key: Key<'a>,
+    pub key: RequestedKey<'a>,
 }
 
 fn items<'a>(field: &'static str, list: &'a [Str]) -> Vec<Value<'a>> {
@@ -103,7 +103,7 @@ pub fn duration(text: Option<&Str>) -> Duration {
     parse_duration("duration", text).ok().flatten().unwrap_or(DEFAULT_DURATION)
 }
 
-impl<'a> Order<'a> {
+impl<'a> Issuance<'a> {
     pub fn of_certificate(spec: &'a CertificateSpec<'a>) -> Self {
         let fields = &spec.subject;
         let listed = [
@@ -147,7 +147,7 @@ impl<'a> Order<'a> {
             usages: usages(&spec.usages),
             ca: spec.is_ca.then_some(Origin("isCA", None)),
             duration: duration(spec.duration.as_ref()),
-            key: Key { origin: Origin("privateKey", None), algorithm, size },
+            key: RequestedKey { origin: Origin("privateKey", None), algorithm, size },
         }
     }
 
@@ -178,7 +178,7 @@ impl<'a> Order<'a> {
             usages,
             ca,
             duration: parse_duration("duration", spec.duration.as_ref())?.unwrap_or(DEFAULT_DURATION),
-            key: Key {
+            key: RequestedKey {
                 origin,
                 algorithm: request.key.algorithm().unwrap_or_default(),
                 size: request.key.bits().and_then(|bits| bits.try_into().ok()).unwrap_or_default(),
