@@ -52,6 +52,15 @@ impl PrivateKey {
         }
     }
 
+    /// As `parse`, but only what Go would load. A search must know a key that Go refuses too.
+    pub(super) fn load(bytes: &[u8]) -> Option<Self> {
+        let mut rest = Der(bytes);
+        let mut fields = rest.enter(SEQUENCE)?;
+        fields.take_i64(INTEGER)?;
+        let is_pkcs1 = fields.peek() == Some(INTEGER);
+        Self::parse(bytes).filter(|_| rest.is_empty() || !is_pkcs1)
+    }
+
     /// A key that spells out its curve, which Go and RustCrypto refuse but OpenSSL uses. It is taken to be on
     /// the NIST curve of its size: on any other it gets a pin that is nobody's.
     pub(super) fn with_explicit_curve(bytes: &[u8]) -> Option<Self> {

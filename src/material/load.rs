@@ -157,7 +157,7 @@ pub fn key(text: &[u8], budget: &Budget) -> Result<(PrivateKey, Range<usize>), C
     let block =
         pem::blocks(text).find(pem::Block::is_key).ok_or_else(|| explain(text, budget, damage::no_key))?;
     spend(budget, PrivateKey::cost_of_parsing(&block.der))?;
-    let key = PrivateKey::parse(&block.der).ok_or_else(|| {
+    let key = PrivateKey::load(&block.der).ok_or_else(|| {
         if PrivateKey::has_unknown_algorithm(&block.der) {
             UNKNOWN_ALGORITHM
         } else {

@@ -114,6 +114,15 @@ impl Certificate {
         )
     }
 
+    /// Go verifies RSA-PSS only with a salt as long as the hash.
+    pub(super) fn has_unusual_salt(&self) -> bool {
+        let Some(Scheme::Pss(hash, salt)) = scheme(self) else { return false };
+        !matches!(
+            (hash, salt),
+            (Hash::Sha1, _) | (Hash::Sha256, 32) | (Hash::Sha384, 48) | (Hash::Sha512, 64)
+        )
+    }
+
     /// The algorithm is none that Go knows, such as one with SHA-224 or SHA-3.
     pub fn has_unknown_signature(&self) -> bool {
         scheme(self).is_none()

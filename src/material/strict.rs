@@ -43,7 +43,8 @@ fn envelope(der: &[u8]) -> Option<()> {
     let mut body = outer.enter(SEQUENCE)?;
     let mut version = 0;
     if body.peek() == Some(der::explicit(0)) {
-        version = body.enter(der::explicit(0))?.take_i64(INTEGER).filter(|version| *version <= 2)?;
+        let mut field = body.enter(der::explicit(0))?;
+        version = field.take_i64(INTEGER).filter(|version| *version <= 2 && field.is_empty())?;
     }
     body.take_integer(INTEGER)?;
     let algorithm = body.take(SEQUENCE).filter(|inner| outer.take(SEQUENCE) == Some(inner))?;

@@ -52,6 +52,7 @@ fn a_flaw_in_any_ca_of_the_path_is_named() {
         (through(middle(&unknown), leaf(&[])), "\"middle\" has an unknown critical extension"),
         (through(middle(&[]), leaf(&unknown)), "\"db\" has an unknown critical extension"),
         (through(middle(&[]), Spec { hash: Hash::Sha224, ..leaf(&[]) }), "algorithm that Go does not verify"),
+        (served(&Spec { hash: Hash::Pss(20), ..leaf(&[]) }.signed_by(&RSA_CA), &[], &RSA_CA), "salt length"),
     ] {
         let said = create(object).says();
         assert!(said.starts_with("[broken-chain] data.tls.crt") && said.contains(cause), "{cause}: {said}");
@@ -68,7 +69,7 @@ fn a_flaw_in_any_ca_of_the_path_is_named() {
 fn name_constraints_bind_each_kind_of_name() {
     const TEN: &[u8] = &[10, 0, 0, 0, 255, 0, 0, 0];
     type Name = (u8, &'static [u8]);
-    let rows: [(u8, Name, Name, bool); 19] = [
+    let rows: [(u8, Name, Name, bool); 20] = [
         (PERMITTED, (DNS, b"example.org"), (DNS, b"a.EXAMPLE.org"), true),
         (PERMITTED, (DNS, b"example.org"), (DNS, b"example.org"), true),
         (PERMITTED, (DNS, b".example.org"), (DNS, b"example.org"), false),
@@ -81,6 +82,7 @@ fn name_constraints_bind_each_kind_of_name() {
         (PERMITTED, (IP, TEN), (IP, &[10, 1, 2, 3]), true),
         (PERMITTED, (IP, TEN), (IP, &[11, 1, 2, 3]), false),
         (PERMITTED, (IP, TEN), (IP, &[10; 16]), false),
+        (PERMITTED, (IP, &[0; 32]), (IP, &[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 10, 0, 0, 1]), false),
         (EXCLUDED, (IP, TEN), (IP, &[10, 1, 2, 3]), false),
         (PERMITTED, (EMAIL, b"example.org"), (EMAIL, b"a@example.org"), true),
         (PERMITTED, (EMAIL, b"a@example.org"), (EMAIL, b"a@EXAMPLE.org"), true),
@@ -103,7 +105,11 @@ fn a_policy_matters_only_where_a_ca_requires_one() {
     let policy = |id| extension("2.5.29.32", false, &sequence(&[&sequence(&[&oid(id)])]));
     let required = || extension("2.5.29.36", true, &sequence(&[&[0x80, 1, 0]]));
     let mapping = extension("2.5.29.33", true, &sequence(&[&sequence(&[&oid("1.2.3.1"), &oid("1.2.3.2")])]));
+    let to_any =
+        extension("2.5.29.33", true, &sequence(&[&sequence(&[&oid("1.2.3.1"), &oid("2.5.29.32.0")])]));
     table! {
+        "a mapping to any policy": through(middle(&[policy("1.2.3.1"), to_any.clone()]), leaf(&[])) => "warn broken-chain";
+        "the same in a CA with no policy": through(middle(&[to_any]), leaf(&[])) => "admit";
         "another policy, and none required": through(middle(&[policy("1.2.3.1")]), leaf(&[policy("1.2.3.2")])) => "admit";
         "the required one": through(middle(&[policy("1.2.3.1"), required()]), leaf(&[policy("1.2.3.1")])) => "admit";
         "another": through(middle(&[policy("1.2.3.1"), required()]), leaf(&[policy("1.2.3.2")])) => "warn broken-chain";

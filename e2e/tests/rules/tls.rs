@@ -7,7 +7,7 @@ fn pair(crt: impl AsRef<[u8]>, key: impl AsRef<[u8]>) -> Value {
 #[test]
 fn keys_and_signatures_are_really_checked() {
     use {Hash::*, Kind::*};
-    let rsa = [Sha256, Sha384, Sha512, Pss(32), Pss(20)].map(|hash| (Rsa(2048), hash));
+    let rsa = [Sha256, Sha384, Sha512, Pss(32)].map(|hash| (Rsa(2048), hash));
     let ecdsa =
         [P256, P384, P521].into_iter().flat_map(|key| [Sha256, Sha384, Sha512].map(|hash| (key, hash)));
     for (key, hash) in rsa.into_iter().chain(ecdsa).chain([(Ed25519, Sha512)]) {
@@ -95,6 +95,11 @@ fn a_broken_value_gets_its_cause() {
         ),
         (pair(crt, armour("ENCRYPTED PRIVATE KEY", &encrypted_key())), "invalid-pem", "encrypted"),
         (pair(key, crt), "invalid-pem", "swapped"),
+        (
+            pair(&RSA_LEAF.crt, armour("RSA PRIVATE KEY", &RSA_LEAF.traditional_der.repeat(2))),
+            "invalid-pem",
+            "not a whole",
+        ),
         (pair(format!("{}{crt}", CA.crt), key), "key-mismatch", "later certificate (number 2)"),
         (pair(crt, &RSA_LEAF.key), "key-mismatch", "first certificate"),
         (pair(crt, armour("EC PRIVATE KEY", &lying)), "key-mismatch", "first certificate"),

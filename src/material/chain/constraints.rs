@@ -1,7 +1,7 @@
 //! A CA's name constraints, applied to the alternative names of every certificate below it.
 
 use std::mem::discriminant;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use crate::material::alt_name::{self, AltName, NameConstraints};
 use crate::material::budget::cost;
@@ -62,10 +62,16 @@ fn covers(constraint: AltName, name: AltName, within: fn(&str, &str) -> bool) ->
             let Some((network, mask)) = range.split_at_checked(address.len()) else { return false };
             let differences = network.iter().zip(address).map(|(a, b)| a ^ b);
             mask.len() == address.len()
+                && is_ipv4_in_ipv6(network) == is_ipv4_in_ipv6(address)
                 && differences.zip(mask).all(|(difference, mask)| difference & mask == 0)
         }
         _ => false,
     }
+}
+
+/// Go shortens such an address to four bytes before it compares, so `::/0` does not cover it.
+fn is_ipv4_in_ipv6(address: &[u8]) -> bool {
+    <[u8; 16]>::try_from(address).is_ok_and(|address| Ipv6Addr::from(address).to_ipv4_mapped().is_some())
 }
 
 /// `example.org` covers itself and all below it, `.example.org` only what is below, and the empty suffix all.

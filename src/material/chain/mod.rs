@@ -37,6 +37,8 @@ pub enum Doubt {
     WeakAlgorithm,
     /// Go does not know it either.
     UnknownAlgorithm,
+    /// RSA-PSS that is right, but not as Go wants it.
+    UnusualSalt,
     /// Such as P-224 or ML-DSA.
     IssuersKey,
 }
@@ -163,6 +165,7 @@ impl<'a> Search<'a> {
             }
             let doubt = match self.verifier.signed(child, parent)? {
                 Signed::No => continue,
+                Signed::Yes if self.now.is_some() && child.has_unusual_salt() => Some(Doubt::UnusualSalt),
                 Signed::Yes => doubt,
                 Signed::Unverifiable if child.has_weak_signature() => Some(Doubt::WeakAlgorithm),
                 Signed::Unverifiable if child.has_unknown_signature() && !parent.has_unknown_key() => {

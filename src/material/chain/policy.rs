@@ -31,12 +31,15 @@ pub fn check<'a>(path: &[&'a Certificate]) -> Result<(), &'a Certificate> {
     let [leaf, intermediates @ .., _anchor] = path else { return Ok(()) };
     let [mut explicit, mut mapping, mut any] = [Countdown(path.len() as i64); 3];
     let mut expected = Policies::from([ANY_POLICY]);
+    // From a certificate that lists no policy on, Go reads no mapping.
+    let mut all_list_policies = true;
     for &certificate in intermediates.iter().rev() {
         let valid = valid_policies(certificate, &expected, !any.is_over() || certificate.is_self_issued());
         if valid.is_empty() && explicit.is_over() {
             return Err(certificate);
         }
-        expected = map(certificate, valid, !mapping.is_over()).ok_or(certificate)?;
+        all_list_policies &= !listed_policies(certificate).is_empty();
+        expected = map(certificate, valid, all_list_policies && !mapping.is_over()).ok_or(certificate)?;
         let (require_explicit, inhibit_mapping) = constraints(certificate);
         let inhibit_any = certificate.extension(extension::INHIBIT_ANY_POLICY);
         let counts = !certificate.is_self_issued();
@@ -58,13 +61,17 @@ fn constraints(certificate: &Certificate) -> (Option<i64>, Option<i64>) {
         .unwrap_or_default()
 }
 
+fn listed_policies(certificate: &Certificate) -> Vec<&[u8]> {
+    certificate.extension(extension::POLICIES).and_then(extension::policies).unwrap_or_default()
+}
+
 /// The certificate's policies that its issuer expects.
 fn valid_policies<'a>(
     certificate: &'a Certificate,
     expected: &Policies<'a>,
     may_use_any: bool,
 ) -> Policies<'a> {
-    let listed = certificate.extension(extension::POLICIES).and_then(extension::policies).unwrap_or_default();
+    let listed = listed_policies(certificate);
     let named = listed.iter().copied().filter(|policy| *policy != ANY_POLICY);
     let mut valid: Policies =
         named.filter(|policy| expected.contains(policy) || expected.contains(ANY_POLICY)).collect();

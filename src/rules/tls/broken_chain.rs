@@ -56,6 +56,10 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         Chain::Unverifiable(Doubt::UnknownAlgorithm | Doubt::WeakAlgorithm) => {
             "a signature on the path to ca.crt has an algorithm that Go does not verify; have it signed with SHA-256".into()
         }
+        Chain::Unverifiable(Doubt::UnusualSalt) => {
+            "an RSA-PSS signature on the path to ca.crt has a salt length that Go does not verify; have it signed with a \
+                salt as long as the hash".into()
+        }
         Chain::Flawed { common_name, flaw } => {
             format!("on the path to ca.crt, \"{}\" {}", Quoted(&common_name), describe(flaw))
         }
