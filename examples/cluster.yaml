@@ -104,7 +104,7 @@ kind: ClusterRoleBinding
 metadata: {name: ingress}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: ingress}
 subjects:
-  - {kind: ServiceAccount, namespace: ingress, name: controller}
+  - {kind: ServiceAccount, namespace: ingress, name: ingress-nginx}
 ---
 # The mesh's CA. Its root's key is kept outside the cluster.
 apiVersion: v1

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use pki_contract_offline::commands::explain::{ContractRow, CustodyRow};
+use pki_contract_offline::commands::explain::{ContractRow, ContractTable, CustodyRow};
 use pki_contract_offline::printable;
 
 use crate::args::Settings;
@@ -20,9 +20,9 @@ pub struct Contract {
 
 impl Contract {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
-        let policy = self.settings.policy(console)?;
-        table(console, &policy.contract())?;
-        for CustodyRow { source, name, terms } in policy.custody() {
+        let ContractTable { entries, custody } = self.settings.policy(console)?.contract();
+        table(console, &entries)?;
+        for CustodyRow { source, name, terms } in custody {
             writeln!(console, "{BOLD}{}{BOLD:#} ({source}): a key under guard", printable(&name))?;
             for term in terms {
                 writeln!(console, "  {}", printable(&term))?;

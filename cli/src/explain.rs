@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use clap::Args;
+use pki_contract_offline::commands::explain::{MatchedRow, Standing};
 use pki_contract_offline::printable;
 
 use crate::args::{Input, Settings};
@@ -27,10 +28,36 @@ impl Explain {
         }
         for explanation in explanations {
             heading(console, &explanation.place)?;
-            for line in explanation.lines {
+            for line in explanation.standing.map_or_else(|fault| vec![format!("malformed: {fault}")], lines) {
                 writeln!(console, "  {}", printable(&line))?;
             }
         }
         Ok(())
     }
+}
+
+fn lines(standing: Standing) -> Vec<String> {
+    let Standing { secret_name, entry, guarded_by, is_anchor, exposed_by, not_exposed_by } = standing;
+    let mut lines =
+        Vec::from_iter(secret_name.map(|name| format!("judged as the Secret {name} that it will write")));
+    match entry {
+        None => lines.push("entry: none matches".into()),
+        Some(MatchedRow { role, engine, owner, matches, terms }) => {
+            let owner = owner.map(|owner| format!(", owned by {owner}")).unwrap_or_default();
+            lines.push(format!("entry: {role} of the engine {engine}{owner}"));
+            lines.push(format!("  by {matches}"));
+            lines.extend((!terms.is_empty()).then(|| format!("  terms: {terms}")));
+        }
+    }
+    lines.extend(guarded_by.iter().map(|item| format!("guarded: by the custody item {item}")));
+    lines.push(match (exposed_by.is_empty(), is_anchor) {
+        (false, _) => "exposed: someone less trusted receives it whole".into(),
+        (true, true) => {
+            "not exposed, though as a trust anchor it may hold no key: no item of `exposed` matches".into()
+        }
+        (true, false) => "not exposed: no item of `exposed` matches".into(),
+    });
+    lines.extend(exposed_by.iter().map(|item| format!("  by {item}")));
+    lines.extend(not_exposed_by.iter().map(|item| format!("  not {item}")));
+    lines
 }

@@ -37,7 +37,16 @@ impl Extract {
             return Err(io::Error::other("nothing was extracted"));
         }
         match manifests.extract(&self.release, &self.key, now()) {
-            Ok(anchor) => write!(console, "{anchor}"),
+            Ok(anchor) => {
+                console.note(
+                    "the tenant gets it only if the application's ApplicationDefinition includes its name or its \
+                    tenant-ca label under spec.secrets",
+                );
+                if anchor.owners.is_empty() {
+                    console.note("it has no owner, so delete it yourself when the release goes");
+                }
+                write!(console, "{anchor}")
+            }
             Err(refusal) => {
                 console.fail(Status::Denied);
                 console.remark("refused", BOLD, refusal);

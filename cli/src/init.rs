@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use pki_contract_offline::commands::init::init;
+use pki_contract_offline::commands::init::Draft;
 
 use crate::args::Input;
 use crate::console::Console;
@@ -21,7 +21,7 @@ pub struct Init {
 impl Init {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
         let manifests = self.input.read(console)?;
-        let settings = init(&manifests).map_err(io::Error::other)?;
-        write!(console, "{settings}")
+        let draft = Draft::of(&manifests).map_err(io::Error::other)?;
+        write!(console, "{draft}")
     }
 }

@@ -56,8 +56,17 @@ fn extract_copies_certificates_alone_or_nothing() {
         yaml(&cli("extract --release nats-a -", &[], source(format!("# a comment\r\n{}", CA.crt))).ok());
     assert_eq!(
         anchor,
-        secret("nats-a.tenant-ca", &[("ca.crt", &CA.crt)]).label("internal.cozystack.io/tenant-ca", "true")
+        secret("nats-a.tenant-ca", &[("ca.crt", &CA.crt)])
+            .label("internal.cozystack.io/tenant-ca", "true")
+            .label("helm.toolkit.fluxcd.io/name", "nats-a")
     );
+    let owner = |kind| json!({"apiVersion": "cert-manager.io/v1", "kind": kind, "name": "a", "uid": "1-2"});
+    let owned = tls("a", &CA).field("ca.crt", &CA.crt).with(
+        "/metadata/ownerReferences",
+        json!([owner("Secret"), owner("Certificate").with("/controller", true)]),
+    );
+    let anchor = yaml(&cli("extract --release nats-a -", &[], owned.to_string()).ok());
+    assert_eq!(anchor["metadata"]["ownerReferences"], json!([owner("Certificate")]));
     let sound = source(CA.crt.clone());
     for (options, input) in [
         ("a", source(format!("{}{}", CA.crt, CA.key))),

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Document, Manifests, Place, Policy};
 use pki_contract::internals::contract::Source;
@@ -35,45 +36,65 @@ pub struct CustodyRow {
     pub terms: Vec<String>,
 }
 
-#[derive(Debug)]
+/// The whole contract, in the order of the settings.
+#[derive(Debug, Serialize)]
+pub struct ContractTable {
+    pub entries: Vec<ContractRow>,
+    pub custody: Vec<CustodyRow>,
+}
+
+/// Where one Secret or Certificate stands in the contract, or why it cannot be read.
+#[derive(Debug, Serialize)]
 pub struct Explanation {
     pub place: Place,
-    pub lines: Vec<String>,
+    pub standing: Result<Standing, String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Standing {
+    /// For a Certificate, the Secret that it will write and is judged as.
+    pub secret_name: Option<String>,
+    pub entry: Option<MatchedRow>,
+    /// The names of the `custody` items that guard it.
+    pub guarded_by: Vec<String>,
+    pub is_anchor: bool,
+    /// The `exposed` items that match it.
+    pub exposed_by: Vec<String>,
+    /// Where none matches, those that were tried.
+    pub not_exposed_by: Vec<String>,
+}
+
+/// An object's entry, with the overrides that hold for it.
+#[derive(Debug, Serialize)]
+pub struct MatchedRow {
+    pub role: &'static str,
+    pub engine: String,
+    pub owner: Option<String>,
+    pub matches: String,
+    pub terms: String,
 }
 
 fn scope(engine: &Engine, own: &Match) -> String {
     if engine.scope.is_empty() { own.to_string() } else { format!("{own}; {}", engine.scope) }
 }
 
-/// An entry's terms, or an override's: the two have the same fields.
-macro_rules! terms {
-    ($terms:expr) => {{
-        let (terms, globs) = ($terms, |globs: &Globs| globs.0.to_string());
-        let all = [
-            ("requires", terms.requires.as_ref().map(List::to_string)),
-            ("usages", terms.usages.as_ref().map(List::to_string)),
-            ("maxDuration", terms.max_duration.map(|duration| duration.to_string())),
-            ("renewBefore", terms.renew_before.map(|renewal| renewal.to_string())),
-            ("issuerNames", terms.issuer_names.as_ref().map(globs)),
-            ("signedBy", terms.signed_by.as_ref().map(|names| List::Owned(names.to_vec()).to_string())),
-            ("signerConfigMap", terms.signer_config_map.as_ref().map(ToString::to_string)),
-            ("referencedBy", terms.referenced_by.as_ref().map(ToString::to_string)),
-            ("writers", terms.writers.as_ref().map(globs)),
-            ("verifyChain", terms.verify_chain.map(|on| on.to_string())),
-            ("createOnce", terms.create_once.map(|on| on.to_string())),
-            ("extraKeys", terms.extra_keys.as_ref().map(globs)),
-            ("exposableKubeconfigs", terms.exposable_kubeconfigs.as_ref().map(globs)),
-        ];
-        all.into_iter()
-            .filter_map(|(name, value)| Some(format!("{name} {}", value?)))
-            .collect::<Vec<_>>()
-            .join("; ")
-    }};
+/// An entry's terms, or an override's, under the names that the settings give them.
+fn terms(item: &impl Serialize) -> String {
+    fn words(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
+            other => other.to_string(),
+        }
+    }
+    let Ok(Value::Object(fields)) = serde_json::to_value(item) else { return String::new() };
+    let terms = fields.iter().filter(|(name, _)| !matches!(name.as_str(), "match" | "role"));
+    terms.map(|(name, value)| format!("{name} {}", words(value))).collect::<Vec<_>>().join("; ")
 }
 
 fn entry_terms(engine: &Engine, entry: &Entry) -> String {
     let writers = entry.writers.clone().or_else(|| Some(engine.writers.clone()).filter(Globs::is_given));
-    terms!(&Entry { writers, ..entry.clone() })
+    terms(&Entry { writers, ..entry.clone() })
 }
 
 fn source_name(source: Source) -> String {
@@ -102,15 +123,18 @@ fn can_have_an_entry(document: &&Document) -> bool {
 }
 
 impl Policy {
-    /// The effective ownership table, in the order of the settings.
-    pub fn contract(&self) -> Vec<ContractRow> {
+    pub fn contract(&self) -> ContractTable {
+        ContractTable { entries: self.entries(), custody: self.custody() }
+    }
+
+    fn entries(&self) -> Vec<ContractRow> {
         let mut rows = Vec::new();
         for (source, engine) in self.0.engines("") {
             let limit = source
                 .preset
                 .filter(|preset| preset.namespaces.is_given())
                 .map(|preset| format!("; namespace {}", preset.namespaces.0));
-            let row = |role, own: &Match, terms| ContractRow {
+            let row = |role, own: &Match, text| ContractRow {
                 source: source_name(source),
                 engine: engine.name.to_string(),
                 owner: engine.owner.as_deref().unwrap_or("-").into(),
@@ -118,7 +142,7 @@ impl Policy {
                 minted_by: engine.minted_by.map_or("-", |minter| minter.word()),
                 role,
                 matches: scope(engine, own) + limit.as_deref().unwrap_or_default(),
-                terms,
+                terms: text,
                 warn_only: engine.warn_only,
             };
             for entry in engine.secrets.iter() {
@@ -128,7 +152,7 @@ impl Policy {
                     if (Match { roles: Globs::default(), ..change.scope.clone() }).is_empty() {
                         entry.apply(change);
                     } else {
-                        conditional += &format!(" [where {}: {}]", change.scope, terms!(change));
+                        conditional += &format!(" [where {}: {}]", change.scope, terms(change));
                     }
                 }
                 rows.push(row(role, &entry.scope, entry_terms(engine, &entry) + &conditional));
@@ -138,8 +162,7 @@ impl Policy {
         rows
     }
 
-    /// The `custody` items, in the order of the settings.
-    pub fn custody(&self) -> Vec<CustodyRow> {
+    fn custody(&self) -> Vec<CustodyRow> {
         let mut rows = Vec::new();
         for source in self.0.sources("") {
             for item in source.terms.custody.iter() {
@@ -163,57 +186,38 @@ impl Policy {
     /// For each Secret and Certificate: its entry, and why it is or is not exposed.
     pub fn explain(&self, manifests: &Manifests) -> Vec<Explanation> {
         let documents = manifests.documents.iter().filter(can_have_an_entry);
-        let explained = documents.map(|document| {
-            let lines = match document.write().parse(&Budget::default()) {
-                Ok(resource) => self.reasons(&resource),
-                Err(fault) => {
-                    vec![format!("malformed: {} {}", fault.field, fault.problem)]
-                }
-            };
-            Explanation { place: document.place.clone(), lines }
+        let explained = documents.map(|document| Explanation {
+            place: document.place.clone(),
+            standing: match document.write().parse(&Budget::default()) {
+                Ok(resource) => Ok(self.standing(&resource)),
+                Err(fault) => Err(format!("{} {}", fault.field, fault.problem)),
+            },
         });
         explained.collect()
     }
 
-    fn reasons(&self, resource: &Resource) -> Vec<String> {
+    fn standing(&self, resource: &Resource) -> Standing {
         let case = Case::new(self.context(0), resource);
         let (target, classification) = (case.target(), &case.classification);
-        let mut lines = Vec::new();
-        if resource.kind == Kind::Certificate {
-            let name = if is_subdomain(target.name) { target.name } else { "(invalid name)" };
-            lines.push(format!("judged as the Secret {name} that it will write"));
+        let name = if is_subdomain(target.name) { target.name } else { "(invalid name)" };
+        let guarding = self.0.custody_in(target.namespace).filter(|item| item.names.admits(target.name));
+        let tried = self.0.all(target.namespace, |terms| &terms.exposed);
+        Standing {
+            secret_name: (resource.kind == Kind::Certificate).then(|| name.into()),
+            entry: classification.matched.as_ref().map(|matched| MatchedRow {
+                role: matched.entry.role.word(),
+                engine: matched.engine.name.to_string(),
+                owner: matched.engine.owner.as_deref().map(String::from),
+                matches: scope(matched.engine, &matched.entry.scope),
+                terms: entry_terms(matched.engine, &matched.entry),
+            }),
+            guarded_by: guarding.map(|item| item.name.to_string()).collect(),
+            is_anchor: classification.is_anchor(),
+            exposed_by: classification.exposure.iter().map(ToString::to_string).collect(),
+            not_exposed_by: tried
+                .filter(|_| classification.exposure.is_empty())
+                .map(ToString::to_string)
+                .collect(),
         }
-        match &classification.matched {
-            None => lines.push("entry: none matches".into()),
-            Some(matched) => {
-                let (engine, entry) = (matched.engine, &*matched.entry);
-                let owner =
-                    engine.owner.as_ref().map(|owner| format!(", owned by {owner}")).unwrap_or_default();
-                lines.push(format!("entry: {} of the engine {}{owner}", entry.role, engine.name));
-                lines.push(format!("  by {}", scope(engine, &entry.scope)));
-                lines.extend(
-                    Some(entry_terms(engine, entry))
-                        .filter(|terms| !terms.is_empty())
-                        .map(|terms| format!("  terms: {terms}")),
-                );
-            }
-        }
-        for item in self.0.all(target.namespace, |terms| &terms.custody) {
-            if item.is_home(target.namespace, target.name) {
-                lines.push(format!("guarded: by the custody item {}", item.name));
-            }
-        }
-        if classification.exposure.is_empty() {
-            let anchor =
-                if classification.is_anchor() { ", though as a trust anchor it may hold no key" } else { "" };
-            lines.push(format!("not exposed{anchor}: no item of `exposed` matches"));
-            lines.extend(
-                self.0.all(target.namespace, |terms| &terms.exposed).map(|item| format!("  not {item}")),
-            );
-        } else {
-            lines.push("exposed: someone less trusted receives it whole".into());
-            lines.extend(classification.exposure.iter().map(|item| format!("  by {item}")));
-        }
-        lines
     }
 }

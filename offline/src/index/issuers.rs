@@ -1,15 +1,17 @@
 //! cert-manager's Issuers and ClusterIssuers, and the Secrets that they sign with.
 
+mod controller;
+
 use std::collections::{BTreeMap, HashSet};
 
+use pki_contract::internals::contract::schema::CertificateLimit;
 use pki_contract::internals::resource::{Fault, Kind, is_subdomain};
-use serde_json::Value;
 
 use crate::input::json::Map;
 use crate::{Manifests, Object};
+use controller::Controller;
 
 const USUAL_NAMESPACE: &str = "cert-manager";
-const NAMESPACE_FLAG: &str = "--cluster-resource-namespace";
 
 /// What signs for an issuer.
 #[derive(PartialEq)]
@@ -18,7 +20,9 @@ pub enum Backend {
     Ca(String),
     /// Each certificate's own key.
     SelfSigned,
-    /// Something outside the cluster, such as ACME or Vault.
+    /// The ACME server at this URL.
+    Acme(String),
+    /// Something else outside the cluster, such as Vault.
     External,
 }
 
@@ -30,6 +34,8 @@ pub struct Issuer<'a> {
 pub struct Issuers<'a> {
     /// Where ClusterIssuers find their Secrets.
     pub cluster_namespace: String,
+    /// With several installations there is no telling which one serves an issuer.
+    controllers: Vec<Controller>,
     /// Those whose spec could not be read.
     pub faults: Vec<(&'a Object, Fault)>,
     /// By namespace and name, of which the input may have several. A ClusterIssuer's namespace is empty.
@@ -51,15 +57,32 @@ impl<'a> Issuers<'a> {
                     .push(Issuer { object, backend });
             }
         }
-        let cluster_namespace = configured_namespace(manifests)
+        let controllers = Controller::all(manifests);
+        let cluster_namespace = agreed(&controllers, Controller::cluster_namespace)
             .or_else(|| likely_namespace(manifests, by_name.values().flatten()))
             .unwrap_or_else(|| USUAL_NAMESPACE.into());
-        Self { cluster_namespace, faults, by_name }
+        Self { cluster_namespace, controllers, faults, by_name }
     }
 
     /// ClusterIssuers first.
     pub fn all(&self) -> impl Iterator<Item = &Issuer<'a>> {
         self.by_name.values().flatten()
+    }
+
+    /// The ClusterIssuers of a CA that none of these limits is for.
+    pub fn unlimited<'s>(&'s self, limits: &'s [&CertificateLimit]) -> impl Iterator<Item = &'a Object> + 's {
+        let of_cas = self.all().filter(|issuer| matches!(issuer.backend, Backend::Ca(_)));
+        let shared =
+            of_cas.map(|issuer| issuer.object).filter(|object| object.kind == Some(Kind::ClusterIssuer));
+        shared.filter(|object| {
+            let reference = format!("ClusterIssuer/{}", object.place.name);
+            !limits.iter().any(|limit| limit.scope.issuers.admits(&reference))
+        })
+    }
+
+    /// The name under which cert-manager's controller writes.
+    pub fn controller_user(&self) -> Option<String> {
+        agreed(&self.controllers, Controller::user)
     }
 
     /// The issuer that `Kind/name` means in this namespace. Of several, one with a CA in the cluster.
@@ -80,6 +103,13 @@ impl<'a> Issuers<'a> {
     }
 }
 
+/// The answer, if every installation that has one gives the same.
+fn agreed<T: PartialEq>(controllers: &[Controller], ask: impl Fn(&Controller) -> Option<T>) -> Option<T> {
+    let mut answers = controllers.iter().filter_map(ask);
+    let first = answers.next()?;
+    answers.all(|other| other == first).then_some(first)
+}
+
 fn backend(issuer: &Object) -> Result<Backend, Fault> {
     let object = Map::parse(&issuer.json).unwrap_or_default();
     let spec = object.map("spec");
@@ -93,37 +123,7 @@ fn backend(issuer: &Object) -> Result<Backend, Fault> {
             Err(Fault::new("spec", "is not a map, so what the issuer signs with is unknown; mend it"))
         }
         None if spec.has("selfSigned") => Ok(Backend::SelfSigned),
-        None => Ok(Backend::External),
-    }
-}
-
-/// What the flag of cert-manager's controller says, if its Deployment is in the input.
-fn configured_namespace(manifests: &Manifests) -> Option<String> {
-    let deployments = manifests.objects.iter().filter(|object| object.kind == Some(Kind::Deployment));
-    let mut namespaces: Vec<String> = deployments
-        .filter(|object| object.json.contains(NAMESPACE_FLAG))
-        .filter_map(|object| namespace_flag(object))
-        .collect();
-    namespaces.sort_unstable();
-    namespaces.dedup();
-    // With several installations there is no telling which one serves a ClusterIssuer.
-    namespaces.pop().filter(|_| namespaces.is_empty())
-}
-
-fn namespace_flag(deployment: &Object) -> Option<String> {
-    let value: Value = serde_json::from_str(&deployment.json).ok()?;
-    let containers = value.pointer("/spec/template/spec/containers")?.as_array()?;
-    // External issuers have a flag of the same name, for their own kinds.
-    let controller = containers.iter().find(|container| {
-        container
-            .get("name")
-            .and_then(Value::as_str)
-            .is_some_and(|name| name.ends_with("cert-manager-controller"))
-    })?;
-    let mut arguments = controller.get("args")?.as_array()?.iter().filter_map(Value::as_str);
-    match arguments.find_map(|argument| argument.strip_prefix(NAMESPACE_FLAG)?.strip_prefix('='))? {
-        "$(POD_NAMESPACE)" => Some(deployment.place.namespace.clone()),
-        given => is_subdomain(given).then(|| given.to_owned()),
+        None => Ok(spec.map("acme").text("server").map_or(Backend::External, Backend::Acme)),
     }
 }
 

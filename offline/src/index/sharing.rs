@@ -1,9 +1,11 @@
-//! Which CAs are shared: a ClusterIssuer names them, they signed a certificate in another namespace,
-//! or they signed such a CA.
+//! Which CAs are shared: a ClusterIssuer names them, the API server trusts them, they are granted to
+//! another namespace, they signed a certificate in another namespace, or they signed such a CA.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use pki_contract::internals::resource::rbac::{Binding, Objects, Role, way};
+use pki_contract::internals::resource::{Kind, Step, json};
 use rayon::prelude::*;
 
 use super::signers::is_root;
@@ -12,13 +14,32 @@ use super::{CertificateId, Index, KeyId, Secret, Signer};
 /// How many CAs in a row are followed whose keys lie outside the input. Cross-signing makes cycles.
 const MOST_OUTSIDE: usize = 8;
 
+/// The API groups of webhook configurations, APIServices and CRDs, which have a `caBundle`.
+const API_SERVERS_TRUST: [&str; 3] =
+    ["admissionregistration.k8s.io", "apiregistration.k8s.io", "apiextensions.k8s.io"];
+
 impl<'a> Index<'a> {
     pub(super) fn mark_shared(&mut self) {
         let named = self.secrets_behind_cluster_issuers();
         let shared: Vec<AtomicBool> = self.keys.iter().map(|_| AtomicBool::new(false)).collect();
-        for secret in named.iter().filter_map(|(namespace, name)| self.secret(namespace, name)) {
+        let granted = self.secrets_granted_elsewhere();
+        for secret in
+            named.iter().chain(&granted).filter_map(|(namespace, name)| self.secret(namespace, name))
+        {
             for key in self.keys_in(secret).into_iter().filter(|key| self.key(*key).is_ca) {
                 mark(&shared, key);
+            }
+        }
+        for (_, holder) in
+            self.holders().filter(|(_, holder)| API_SERVERS_TRUST.contains(&holder.object.group()))
+        {
+            let in_bundles = holder.certificates.iter().filter(
+                |held| matches!(held.field.steps().last(), Some(Step::Key(name)) if name == "caBundle"),
+            );
+            for key in in_bundles.map(|held| self.certificate(held.certificate).key) {
+                if self.key(key).is_ca {
+                    mark(&shared, key);
+                }
             }
         }
         // The flags only save verifying again for a CA that is known to be shared, so any order gives one result.
@@ -70,6 +91,32 @@ impl<'a> Index<'a> {
             }
         }
         found
+    }
+
+    /// Those that a role names, where it is bound to an account of another namespace.
+    fn secrets_granted_elsewhere(&self) -> HashSet<(String, String)> {
+        let of_kind = |kind| self.manifests.objects.iter().filter(move |object| object.kind == Some(kind));
+        let mut names = HashMap::<_, Vec<String>>::new();
+        for object in of_kind(Kind::Role).chain(of_kind(Kind::ClusterRole)) {
+            if let Ok(role) = json::parse::<Role>(&object.json)
+                && let Objects::Named(named) = way::READ_SECRETS.granted_by(&role.rules)
+                && !named.is_empty()
+            {
+                names.entry((&*object.place.namespace, &*object.place.name)).or_default().extend(named);
+            }
+        }
+        let mut granted = HashSet::new();
+        for object in of_kind(Kind::RoleBinding).filter(|_| !names.is_empty()) {
+            let namespace = &object.place.namespace;
+            let Ok(binding) = Binding::parse(&object.json, namespace) else { continue };
+            let mut homes = binding.subjects.iter().filter_map(|(_, subject)| subject.namespace());
+            if homes.any(|home| home != namespace) {
+                let role_home = if binding.role_kind == Kind::Role { namespace.as_str() } else { "" };
+                let named = names.get(&(role_home, &*binding.role_name)).into_iter().flatten();
+                granted.extend(named.map(|name| (namespace.clone(), name.clone())));
+            }
+        }
+        granted
     }
 
     /// The nearest CA above the certificate that has a home, if the certificate belongs to another namespace.

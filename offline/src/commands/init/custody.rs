@@ -4,56 +4,56 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pki_contract::internals::contract::schema::{Custody, Text};
 use pki_contract::internals::resource::{Step, is_subdomain};
+use serde::Serialize;
 
-use super::yaml::{Yaml, list, scalar};
 use crate::index::{Index, Secret};
 
-#[derive(Default)]
-pub struct Item {
-    name: String,
-    namespace: String,
-    names: BTreeSet<String>,
-    public_fields: Option<Vec<String>>,
-    pins: BTreeSet<String>,
-    remarks: Vec<String>,
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CustodyItem {
+    pub name: String,
+    pub namespace: String,
+    pub names: BTreeSet<String>,
+    pub readers: Option<Vec<String>>,
+    pub public_fields: Option<Vec<String>>,
+    pub public_keys: BTreeSet<String>,
+    /// Why the key is guarded, and what is amiss with it.
+    pub remarks: Vec<String>,
 }
 
 fn texts(list: &[Text]) -> Vec<String> {
     list.iter().map(ToString::to_string).collect()
 }
 
-impl Item {
-    /// A preset's item, for an add-on that is installed in another namespace.
-    pub fn moved(item: &Custody, namespace: &str) -> Self {
+impl CustodyItem {
+    /// A preset's item, for an add-on that is installed in another namespace. Its accounts move with it.
+    pub(super) fn moved(preset: &str, item: &Custody, namespace: &str) -> Self {
+        let move_reader = |reader: &Text| match reader
+            .strip_prefix("ServiceAccount/")
+            .and_then(|account| account.split_once('/'))
+        {
+            Some((usual, name)) if item.namespaces.admits(usual) => {
+                format!("ServiceAccount/{namespace}/{name}")
+            }
+            _ => reader.to_string(),
+        };
+        let readers = item.readers.as_ref().map(|all| all.iter().map(move_reader).collect::<BTreeSet<_>>());
         Self {
             name: format!("{} in {namespace}", item.name),
             namespace: namespace.into(),
             names: texts(&item.names.0).into_iter().collect(),
+            readers: readers.map(Vec::from_iter),
             public_fields: item.public_fields.as_deref().map(texts),
-            remarks: vec!["Its preset guards it only in the add-on's usual namespace.".into()],
+            remarks: vec![format!("The preset {preset} guards it only in the add-on's usual namespace.")],
             ..Self::default()
-        }
-    }
-
-    pub fn write(&self, yaml: &mut Yaml) {
-        for remark in &self.remarks {
-            yaml.commented("  ", remark);
-        }
-        yaml.line(&format!("  - name: {}", scalar(&self.name)));
-        yaml.line(&format!("    namespaces: {}", list([&self.namespace])));
-        yaml.line(&format!("    names: {}", list(&self.names)));
-        if let Some(fields) = &self.public_fields {
-            yaml.line(&format!("    publicFields: {}", list(fields)));
-        }
-        if !self.pins.is_empty() {
-            yaml.line(&format!("    publicKeys: {}", list(&self.pins)));
         }
     }
 }
 
-/// One item for each shared CA. It names every Secret in the CA's home that holds the key, and none outside.
-pub fn of_shared(index: &Index) -> Vec<Item> {
-    let mut items = BTreeMap::<(&str, &str), Item>::new();
+/// One item for each shared CA, named after its Secret. It lists every Secret in the CA's home that holds
+/// the key, and none outside.
+pub(super) fn of_shared(index: &Index) -> Vec<CustodyItem> {
+    let mut items = BTreeMap::<(&str, &str), CustodyItem>::new();
     for secret in index.secrets().filter(|secret| secret.is_shared) {
         let marks = secret.holders.first().map(|id| &index.holder(*id).marks);
         if marks.is_some_and(|marks| marks.is_next_key)
@@ -63,10 +63,10 @@ pub fn of_shared(index: &Index) -> Vec<Item> {
         }
         let keys = index.keys_in(secret).into_iter().map(|id| index.key(id));
         let keys: Vec<_> = keys.filter(|key| key.is_shared && key.home == Some(&secret.namespace)).collect();
-        let original =
-            keys.first().and_then(|key| key.original).map_or(&*secret.name, |id| index.holder(id).name());
+        let originals = keys.iter().filter_map(|key| key.original).map(|id| index.holder(id).name());
+        let original = originals.min_by_key(|name| (*name != secret.name, *name)).unwrap_or(&secret.name);
         let item = items.entry((&secret.namespace, original)).or_default();
-        item.pins.extend(keys.iter().map(|key| key.pin.to_string()));
+        item.public_keys.extend(keys.iter().map(|key| key.pin.to_string()));
         // Helm makes a Secret for each revision of a release.
         item.names.insert(match secret.name.rsplit_once(".v") {
             Some((release, _)) if marks.is_some_and(|marks| marks.is_helm_release) => format!("{release}.v*"),
@@ -76,7 +76,7 @@ pub fn of_shared(index: &Index) -> Vec<Item> {
             describe(index, secret, item);
         }
     }
-    let named = items.into_iter().map(|((namespace, name), item)| Item {
+    let named = items.into_iter().map(|((namespace, name), item)| CustodyItem {
         name: name.into(),
         namespace: namespace.into(),
         ..item
@@ -84,25 +84,23 @@ pub fn of_shared(index: &Index) -> Vec<Item> {
     named.collect()
 }
 
-fn describe(index: &Index, secret: &Secret, item: &mut Item) {
+fn describe(index: &Index, secret: &Secret, item: &mut CustodyItem) {
     item.public_fields = public_fields(index, secret);
-    let mut issuers = secret.issuers.iter().filter(|issuer| issuer.place.namespace.is_empty());
-    item.remarks.push(match issuers.next() {
-        Some(issuer) => format!("ClusterIssuer {} signs with it.", issuer.place.name),
-        None => "Other namespaces rely on what it signed.".into(),
+    let issuers =
+        secret.issuers.iter().map(|issuer| &issuer.place).filter(|place| place.namespace.is_empty());
+    item.remarks.push(match issuers.map(|place| &place.name).min() {
+        Some(issuer) => format!("ClusterIssuer {issuer} signs with it."),
+        None => "Other namespaces, or the API server, rely on it.".into(),
     });
-    if item.pins.is_empty() {
+    if item.public_keys.is_empty() {
         item.remarks
             .push("Its key could not be read from the input, so a copy of it would go unnoticed.".into());
     }
     let keys = index.keys_in(secret).into_iter().map(|id| index.key(id)).filter(|key| key.is_shared);
-    let mut holders = keys.flat_map(|key| &key.holders).map(|id| index.holder(*id));
-    if let Some(copy) = holders.find(|holder| holder.namespace() != secret.namespace) {
-        let place = &copy.object.place;
-        item.remarks.push(format!(
-            "Its key also lies in {} {}/{}, which `check` reports.",
-            place.kind, place.namespace, place.name
-        ));
+    let holders = keys.flat_map(|key| &key.holders).map(|id| index.holder(*id));
+    let copies = holders.filter(|holder| holder.namespace() != secret.namespace);
+    if let Some(copy) = copies.map(|holder| holder.object.place.reference()).min() {
+        item.remarks.push(format!("Its key also lies in {copy}, which `check` reports."));
     }
 }
 

@@ -1,63 +1,103 @@
-//! The `trusted` list that `init` writes, and the subjects that it leaves for a person to decide.
+//! Whom `init` trusts, and whom it leaves for a person to decide.
 
 use std::collections::BTreeMap;
 
+use pki_contract::internals::contract::glob;
 use pki_contract::internals::resource::is_subdomain;
+use serde::Serialize;
 
-use super::yaml::{Yaml, scalar};
-use crate::reach::{Access, Getter, Reach, Way};
+use super::known::{AddOn, Known};
+use super::presets::PresetInUse;
+use crate::reach::{Access, Reach, Subject, Way};
 
-const UNDECIDED_SHOWN: usize = 12;
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trust {
+    /// Without any binding in the input, who can get a key is unknown.
+    pub lacks_bindings: bool,
+    /// By add-on, then account.
+    pub controllers: Vec<Controller>,
+    /// Other ServiceAccounts that read every Secret.
+    pub unknown_accounts: Vec<Undecided>,
+    /// Whoever else can get a guarded key, by the most direct way first.
+    pub others: Vec<Undecided>,
+}
 
-pub fn write(reach: &Reach, yaml: &mut Yaml) {
-    let mut controllers = reach.common_access(&[]);
-    controllers.retain(is_new_controller);
-    let mut undecided = BTreeMap::new();
-    for getter in reach.getters() {
-        if controllers.binary_search_by(|each| each.subject.cmp(&getter.subject)).is_err() {
-            undecided.entry(getter.subject.clone()).or_insert(getter);
+/// An account that can get every Secret, as its add-on's own install lets it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Controller {
+    pub subject: Subject,
+    pub add_on: String,
+    /// How to narrow it, if it faces the network.
+    pub narrowing: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Undecided {
+    pub subject: Subject,
+    pub way: Way,
+    /// The object that opens the way.
+    pub through: String,
+    /// The add-on whose controller has this name, in another namespace.
+    pub namesake: Option<String>,
+}
+
+impl Trust {
+    pub(super) fn of(known: &Known, presets: &[PresetInUse], reach: &Reach) -> Self {
+        let is_in_use = |name: &String| presets.iter().any(|preset| preset.name == name);
+        let add_ons: Vec<_> =
+            known.add_ons.iter().filter(|add_on| add_on.only_with.as_ref().is_none_or(is_in_use)).collect();
+        let mut trust = Self { lacks_bindings: !reach.is_known(), ..Self::default() };
+        let mut others = BTreeMap::new();
+        for getter in reach.getters() {
+            let way = (getter.way, getter.binding.place.reference());
+            let best = others.entry(getter.subject).or_insert_with(|| way.clone());
+            *best = way.min(best.clone());
         }
-    }
 
-    if !controllers.is_empty() {
-        yaml.section(&["These ServiceAccounts read every Secret already. Remove any that should not."]);
-        yaml.line("trusted:");
-    }
-    for Access { subject, through, .. } in &controllers {
-        let binding = through.first().map_or("", String::as_str);
-        yaml.commented(&format!("  - {}", scalar(subject.as_str())), binding);
-    }
-    write_undecided(undecided.into_values().collect(), yaml);
-    if !reach.is_known() {
-        yaml.section(&["The input has no bindings, so who can get a key is unknown, and nobody is trusted."]);
+        // An install gives its controller every Secret outright. A grant in a key's namespace is somebody
+        // else's doing, even if it leads on to another controller.
+        let is_outright = |way| matches!(way, Way::Read | Way::Workload | Way::Exec | Way::Grant | Way::Node);
+        let mut everywhere = reach.common_access(&[]);
+        everywhere.retain(|access| is_outright(access.way));
+        everywhere.retain(|access| !access.is_trusted && is_exact(&access.subject));
+        everywhere.dedup_by(|later, first| later.subject == first.subject);
+        for Access { subject, way, through, .. } in everywhere {
+            let Some((namespace, name)) = subject.as_account() else { continue };
+            let mut namesakes = add_ons.iter().filter(|add_on| fits(&add_on.accounts, name));
+            if let Some(add_on) = namesakes.clone().find(|add_on| fits(&add_on.namespaces, namespace)) {
+                let narrowing = narrowing(add_on, name);
+                others.remove(&subject);
+                trust.controllers.push(Controller { subject, add_on: add_on.name.clone(), narrowing });
+            } else if way == Way::Read {
+                let namesake = namesakes.next().map(|add_on| add_on.name.clone());
+                let through = through.into_iter().next().unwrap_or_default();
+                others.remove(&subject);
+                trust.unknown_accounts.push(Undecided { subject, way, through, namesake });
+            }
+        }
+        trust.controllers.sort_by_cached_key(|controller| controller.add_on.to_lowercase());
+        trust.others = others
+            .into_iter()
+            .map(|(subject, (way, through))| Undecided { subject, way, through, namesake: None })
+            .collect();
+        trust.others.sort_by_key(|other| (other.way, other.subject.as_account().is_some()));
+        trust
     }
 }
 
-/// A name with a `*` in it, which a binding may have, would be read back as a glob.
-fn is_new_controller(access: &Access) -> bool {
-    let account = access.subject.as_account();
-    let is_exact = account.is_some_and(|(namespace, name)| is_subdomain(namespace) && is_subdomain(name));
-    is_exact && access.way == Way::Read && !access.is_trusted
+fn fits(globs: &[String], name: &str) -> bool {
+    globs.iter().any(|each| glob::fits(each, name))
 }
 
-fn write_undecided(mut getters: Vec<Getter>, yaml: &mut Yaml) {
-    if getters.is_empty() {
-        return;
-    }
-    yaml.section(&[
-        "These can get a guarded key too, and `check` reports them. Take the way away or, if it is meant,",
-        "add the subject to that key's `readers` or to `trusted`.",
-    ]);
-    getters.sort_by_key(|getter| (getter.way, getter.subject.as_account().is_some()));
-    for Getter { subject, way, binding, secret: (namespace, name), keys } in
-        getters.iter().take(UNDECIDED_SHOWN)
-    {
-        let more = if *keys > 1 { format!(" and {} more", keys - 1) } else { String::new() };
-        let (subject, way, place) = (subject.as_str(), way.word(), &binding.place);
-        let opener = format!("{} {}", place.kind, place.full_name());
-        yaml.commented("", &format!("- {subject}: {namespace}/{name}{more}, by `{way}` ({opener})"));
-    }
-    if getters.len() > UNDECIDED_SHOWN {
-        yaml.commented("", &format!("and {} more; `who-can` lists them", getters.len() - UNDECIDED_SHOWN));
-    }
+fn narrowing(add_on: &AddOn, account: &str) -> Option<String> {
+    add_on.faces_network.iter().find(|(name, _)| glob::fits(name, account)).map(|(_, advice)| advice.clone())
+}
+
+/// A binding may name an account with a `*` in it, which the settings would read as a glob.
+pub(super) fn is_exact(subject: &Subject) -> bool {
+    subject.namespace().is_some_and(is_subdomain)
+        && subject.as_account().is_none_or(|(_, name)| is_subdomain(name))
 }
