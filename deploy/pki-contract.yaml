@@ -48,6 +48,7 @@ spec:
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
+      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
   matchConditions:
     - name: skip-helm-releases
       expression: |-
@@ -114,6 +115,7 @@ spec:
   namespaceSelector:
     matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
+      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
   matchConditions:
     - name: skip-helm-releases
       expression: |-
