@@ -25,7 +25,7 @@ mod strict;
 
 pub use budget::{Budget, Work};
 pub use certificate::Certificate;
-pub use chain::{CLOCK_SKEW, Chain, Doubt, Flaw, Verifier};
+pub use chain::{CLOCK_SKEW, Chain, Doubt, Flaw, Issuers, Verifier};
 pub use key::PrivateKey;
 pub use public_key::{Curve, KeyId, Pin, PublicKey};
 pub use request::SigningRequest;

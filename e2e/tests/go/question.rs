@@ -1,6 +1,6 @@
 //! What is asked of both sides, and our answer. `judge/main.go` gives Go's.
 
-use pki_contract::internals::material::{Budget, Certificate, Chain, Verifier, load};
+use pki_contract::internals::material::{Budget, Certificate, Chain, Issuers, Verifier, load};
 use pki_contract_e2e::pki::{SERVER, b64, now};
 use serde_json::{Value, json};
 
@@ -45,7 +45,8 @@ impl Question {
                 let Some((leaf, rest)) = chain.split_first() else { return false.into() };
                 let (rest, anchors) = (Vec::from_iter(rest), Vec::from_iter(&anchors));
                 let reaches = Verifier::new(budget).validate(leaf, &rest, &anchors, now()) == Chain::Reaches;
-                (reaches && leaf.issuer_that_forbids(SERVER, &rest, &anchors).is_none()).into()
+                let issuers = Issuers { intermediates: &rest, anchors: &anchors, budget };
+                (reaches && issuers.forbidding(leaf, SERVER).is_none()).into()
             }
         }
     }

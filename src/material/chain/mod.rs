@@ -7,6 +7,7 @@ mod policy;
 
 use std::cell::RefCell;
 
+pub use by_name::Issuers;
 pub use path::{CLOCK_SKEW, Flaw};
 
 use super::budget::{Purpose, cost};

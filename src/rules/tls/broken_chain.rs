@@ -29,8 +29,8 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <leaf key>, ca.crt: <other CA
 
 /// The best path from `tls.crt` to `ca.crt`, where the Secret must have one.
 pub(super) fn path(case: &Case, data: &Data, own: &OwnCertificate) -> Option<Chain> {
-    let anchors = fields::trusted(data);
     let is_waived = case.entry().and_then(|entry| entry.verify_chain) == Some(false);
+    let anchors = fields::trusted(data);
     if anchors.is_empty() || is_waived || &*own.field.name != "tls.crt" {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use super::{broken_chain, fields};
 use crate::contract::schema::Date;
-use crate::material::{Certificate, Chain, Flaw};
+use crate::material::{Certificate, Chain, Flaw, Issuers};
 use crate::resource::OwnCertificate;
 use crate::rules::prelude::*;
 
@@ -53,11 +53,10 @@ fn expired_intermediate<'d>(
     data: &'d Data,
     own: &OwnCertificate<'d>,
 ) -> Option<&'d Certificate> {
-    let found = own.certificate.expired_intermediate(
-        case.clock.now(),
-        &own.intermediates(),
-        &fields::trusted(data),
-    )?;
+    let intermediates = Some(own.intermediates()).filter(|all| !all.is_empty())?;
+    let issuers =
+        Issuers { intermediates: &intermediates, anchors: &fields::trusted(data), budget: data.budget };
+    let found = issuers.expired(own.certificate, case.clock.now())?;
     let is_named = broken_chain::RULE.action(case.contract) != Action::Off
         && matches!(broken_chain::path(case, data, own), Some(Chain::Flawed { flaw: Flaw::Expired(_), .. }));
     (!is_named).then_some(found)

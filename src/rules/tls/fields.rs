@@ -101,18 +101,18 @@ pub fn trusted<'d>(data: &'d Data) -> Vec<&'d Certificate> {
 }
 
 /// An UPDATE leaves the data as it was, and no stamp depends on it. Its arithmetic is then not done again.
+/// This compares all the data, so a rule asks once.
 pub fn is_as_stored(case: &Case, data: &Data) -> bool {
     !case.recheck_signer && case.old().and_then(Resource::data).is_some_and(|old| old.has_same_data(data))
 }
 
 /// The position of the first certificate that the key may belong to.
 pub fn owner<'c>(
-    case: &Case,
     data: &Data,
+    is_as_stored: bool,
     key: &PrivateKey,
     certificates: impl IntoIterator<Item = &'c Certificate>,
 ) -> Option<usize> {
-    let belongs =
-        if is_as_stored(case, data) { PrivateKey::is_stated_to_belong_to } else { PrivateKey::belongs_to };
+    let belongs = if is_as_stored { PrivateKey::is_stated_to_belong_to } else { PrivateKey::belongs_to };
     certificates.into_iter().position(|certificate| belongs(key, certificate, data.budget) != Some(false))
 }

@@ -1,5 +1,7 @@
 //! The rule `invalid-pem`.
 
+use std::cell::LazyCell;
+
 use super::fields::{self, Pair};
 use crate::material::load::UNKNOWN_ALGORITHM;
 use crate::rules::core::unchecked;
@@ -33,6 +35,7 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             RULE.report(out, field, cause);
         }
     }
+    let is_as_stored = LazyCell::new(|| fields::is_as_stored(case, data));
     for Pair { chain, key } in fields::pairs(case, data) {
         if let Some((field, Err(cause))) = chain {
             RULE.report(out, field, cause);
@@ -45,7 +48,7 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
         // Go passed over a damaged leaf and took the next certificate for it.
         if let (Some((field, Ok(chain))), Some((_, Ok(key)))) = (chain, key)
             && let Some(cause) = chain.skipped
-            && fields::owner(case, data, key, &chain.all).is_none()
+            && fields::owner(data, *is_as_stored, key, &chain.all).is_none()
         {
             RULE.report(out, field, cause);
         }

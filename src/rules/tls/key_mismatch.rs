@@ -30,10 +30,11 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <CA key>}",
 fn check(case: &Case, data: &Data, out: &mut Findings) {
     let pairs = fields::pairs(case, data);
     check_by_content(case, data, &pairs, out);
+    let is_as_stored = fields::is_as_stored(case, data);
     for pair in pairs {
         let (Some((field, Ok(chain))), Some((key_field, key))) = (pair.chain, pair.key) else { continue };
         let owner = match key {
-            Ok(key) => fields::owner(case, data, key, &chain.all),
+            Ok(key) => fields::owner(data, is_as_stored, key, &chain.all),
             Err(UNKNOWN_ALGORITHM) => chain.all.iter().position(Certificate::has_unknown_key),
             Err(_) => continue,
         };
@@ -67,7 +68,8 @@ fn check_by_content(case: &Case, data: &Data, pairs: &[Pair], out: &mut Findings
         return;
     };
     let certificates = contents.certificates.iter().map(|found| &found.certificate);
-    if fields::owner(case, data, key, certificates).is_none() && contents.unopened.is_empty() {
+    let owner = fields::owner(data, fields::is_as_stored(case, data), key, certificates);
+    if owner.is_none() && contents.unopened.is_empty() {
         let message = format_args!(
             "does not belong to the certificate in {}; write the two from the same issuance",
             own.field

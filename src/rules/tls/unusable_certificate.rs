@@ -2,7 +2,7 @@
 
 use super::fields;
 use crate::contract::schema::Usage;
-use crate::material::key_store;
+use crate::material::{Issuers, key_store};
 use crate::resource::{OwnCertificate, TLS};
 use crate::rules::prelude::*;
 
@@ -58,7 +58,9 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             _ => {}
         }
     }
-    for own in fields::own_certificates(case, data).iter().filter(|own| !own.is_temporary()) {
+    let (mut own, anchors) = (fields::own_certificates(case, data), fields::trusted(data));
+    own.retain(|own| !own.is_temporary());
+    for own in &own {
         if own.certificate.has_empty_issuer() {
             let message = "has an empty issuer name, which Java and others refuse; give the CA a subject, such as a commonName";
             RULE.report(out, own.field, message);
@@ -69,25 +71,31 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             RULE.report(out, own.field, message);
         }
         if !own.certificate.is_ca() {
-            check_beside_issuers(case, data, own, out);
+            check_usages(
+                case,
+                own,
+                &Issuers { intermediates: &own.intermediates(), anchors: &anchors, budget: data.budget },
+                out,
+            );
         }
     }
-}
-
-fn check_beside_issuers(case: &Case, data: &Data, own: &OwnCertificate, out: &mut Findings) {
-    let (leaf, intermediates, anchors) = (own.certificate, own.intermediates(), fields::trusted(data));
-    let is_own_anchor = anchors.iter().any(|anchor| anchor.der() == leaf.der());
-    if !is_own_anchor && !fields::is_as_stored(case, data) && data.verifier.only_looks_self_signed(leaf) {
+    // It may take a signature check, so many leaves must not use up those that other rules need.
+    if let Some(own) = own.iter().find(|own| !own.certificate.is_ca() && own.certificate.is_self_issued())
+        && !anchors.iter().any(|anchor| anchor.der() == own.certificate.der())
+        && !fields::is_as_stored(case, data)
+        && data.verifier.only_looks_self_signed(own.certificate)
+    {
         let message = "has its CA's very subject and no key identifiers to tell them apart, so OpenSSL takes it for \
             self-signed; issue it with another common name";
         RULE.report(out, own.field, message);
     }
+}
+
+fn check_usages(case: &Case, own: &OwnCertificate, issuers: &Issuers, out: &mut Findings) {
     for (usage, purpose, name) in
         [(Usage::ServerAuth, SERVER_AUTH, "server auth"), (Usage::ClientAuth, CLIENT_AUTH, "client auth")]
     {
-        if let Some(issuer) =
-            leaf.issuer_that_forbids(purpose, &intermediates, &anchors).filter(|_| is_meant(case, usage))
-        {
+        if let Some(issuer) = issuers.forbidding(own.certificate, purpose).filter(|_| is_meant(case, usage)) {
             let message = format_args!(
                 "is for `{name}`, which the extended key usages of the CA \"{}\" leave out; drop that usage, or use another CA",
                 Quoted(&issuer.subject_name())
