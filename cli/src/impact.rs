@@ -3,26 +3,32 @@
 use std::io::{self, Write};
 
 use clap::{Args, ValueEnum};
-use pki_contract_offline::commands::impact;
+use pki_contract_offline::commands::impact::{self, Action, Authority, Item};
 use pki_contract_offline::index::Index;
-use pki_contract_offline::{Place, is_subdomain, printable};
+use pki_contract_offline::printable;
 
 use crate::args::{Input, Settings};
-use crate::console::Console;
+use crate::console::{Console, Status};
 use crate::fold::{Folded, fold};
 use crate::output::{BOLD, write_json};
 
 /// Lines under one heading.
 const ROOM: usize = 15;
 
-/// Show what a rotation of one CA touches
+/// Plan the rotation of a CA, or show how far it has come
 #[derive(Args)]
-#[command(after_help = "Example:
-  pki-contract impact cert-manager/corp-ca --cluster")]
+#[command(after_help = "Examples:
+  pki-contract impact cert-manager/corp-root --cluster
+  pki-contract impact cert-manager/corp-root --to cert-manager/corp-root-g2 --cluster
+
+With --to, the exit status is 0 if the old CA may be removed, and 1 if not yet.")]
 pub struct Impact {
-    /// The Secret with the CA's key, or an object that holds only its certificate
-    #[arg(value_name = "NS/NAME", value_parser = namespace_and_name)]
-    authority: (String, String),
+    /// The Secret with the CA's key or an object that holds its certificate, as NS/NAME, or its pin
+    #[arg(value_name = "CA")]
+    authority: Authority,
+    /// The CA that takes its place, named the same way: marks each step as done or not
+    #[arg(long, value_name = "CA")]
+    to: Option<Authority>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -41,24 +47,18 @@ enum Format {
     Json,
 }
 
-fn namespace_and_name(text: &str) -> Result<(String, String), &'static str> {
-    match text.split_once('/') {
-        Some((namespace, name)) if is_subdomain(namespace) && is_subdomain(name) => {
-            Ok((namespace.into(), name.into()))
-        }
-        _ => Err("write NAMESPACE/NAME, such as cert-manager/corp-ca"),
-    }
-}
-
 impl Impact {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
         let (policy, manifests) = (self.settings.policy(console)?, self.input.read(console)?);
         let index = Index::new(&policy, &manifests);
         crate::gaps::report_gaps(console, &index);
-        let (namespace, name) = &self.authority;
-        let impact = impact::Impact::of(&index, namespace, name).map_err(io::Error::other)?;
+        let impact =
+            impact::Impact::of(&index, &self.authority, self.to.as_ref()).map_err(io::Error::other)?;
         for gap in &impact.gaps {
             console.note(gap);
+        }
+        if impact.may_remove == Some(false) {
+            console.fail(Status::Denied);
         }
         match self.output {
             Format::Text => text(console, impact, if self.all { usize::MAX } else { ROOM }),
@@ -68,38 +68,69 @@ impl Impact {
 }
 
 fn text(out: &mut impl Write, impact: impact::Impact, room: usize) -> io::Result<()> {
-    let mut sections = vec![
-        ("Holds its key: replace it there", impact.key),
-        ("Hold a copy of its key: remove or replace them", impact.key_copies),
-        ("Signed by it: issue them again", impact.signed),
-        ("Signed by a CA below it: they need the new chain", impact.signed_below),
-        ("Name it as their issuer, with a signature that could not be checked", impact.unverified),
-        ("Sign with it", impact.issuers),
-        ("Ask those issuers for certificates", impact.orders),
-        ("Hold its certificate: add the new one first, and remove the old one last", impact.bundles),
-        ("Mount it or one of these: restart them, unless they reload", impact.workloads),
-    ];
-    sections.retain(|(_, places)| !places.is_empty());
-    if sections.is_empty() {
-        return writeln!(out, "Nothing else in the input depends on it.");
+    let is_marked = impact.to.is_some();
+    for (label, pin) in [("Old CA", &impact.pin), ("New CA", &impact.to)] {
+        if let Some(pin) = pin {
+            writeln!(out, "{label}: {pin}")?;
+        }
     }
-    let is_folded = sections.iter().any(|(_, places)| places.len() > room);
-    for (at, (heading, places)) in sections.into_iter().enumerate() {
-        let gap = if at == 0 { "" } else { "\n" };
-        writeln!(out, "{gap}{BOLD}{heading} ({}){BOLD:#}", places.len())?;
-        list(out, places, room)?;
+    let is_folded = impact.steps.iter().any(|step| step.items.len() > room);
+    let is_removed = impact.steps.iter().any(|step| step.action == Action::Remove && step.done == Some(true));
+    let has_unknowns = impact.steps.iter().any(|step| step.done.is_none());
+    for (at, step) in impact.steps.into_iter().enumerate() {
+        let state = if is_marked { format!(": {}", state(step.done)) } else { String::new() };
+        writeln!(out, "\n{BOLD}{}. {}{state}{BOLD:#}", at + 1, step.title)?;
+        list(out, step.items, is_marked, room)?;
+    }
+    writeln!(out, "\n{BOLD}This plan cannot see{BOLD:#}")?;
+    for unseen in impact.unseen {
+        writeln!(out, "  {unseen}")?;
     }
     if is_folded {
         writeln!(out, "\nLong lists are folded; --all shows every object.")?;
     }
-    Ok(())
+    let verdict = match impact.may_remove {
+        None => return Ok(()),
+        Some(false) if is_removed => {
+            "The old CA is no longer trusted, and some steps before that are not done."
+        }
+        Some(false) => "Do not remove the old CA yet.",
+        Some(true) if is_removed => "The rotation is done.",
+        Some(true) if has_unknowns => {
+            "You may remove the old CA, once you have confirmed what cannot be seen."
+        }
+        Some(true) => "You may remove the old CA.",
+    };
+    writeln!(out, "\n{BOLD}{verdict}{BOLD:#}")
 }
 
-fn list(out: &mut impl Write, places: Vec<&Place>, room: usize) -> io::Result<()> {
-    let groups = fold(places, room, |place| (&place.kind, &place.name));
+fn state(done: Option<bool>) -> &'static str {
+    match done {
+        Some(true) => "done",
+        Some(false) => "to do",
+        None => "confirm",
+    }
+}
+
+fn list(out: &mut impl Write, mut items: Vec<Item>, is_marked: bool, room: usize) -> io::Result<()> {
+    if items.is_empty() {
+        return writeln!(out, "  nothing in the input");
+    }
+    items.sort_by_key(|item| (item.done == Some(true), item.done.is_none()));
+    let groups = fold(items, room, |item| (&item.place.kind, &item.place.name, item.done));
     for Folded { first, more } in groups.iter().take(room) {
-        let more = if *more > 0 { format!(", and {more} more of that name") } else { String::new() };
-        writeln!(out, "  {} {}{more}", printable(&first.kind), printable(&first.full_name()))?;
+        let mut line = if is_marked { format!("{:9}", state(first.done)) } else { String::new() };
+        line += &first.place.words();
+        if let Some(via) = first.via {
+            line += &format!(", for {}", via.words());
+        }
+        if !first.note.is_empty() {
+            line += &format!(" ({})", first.note);
+        }
+        if *more > 0 {
+            line += &format!(", and {more} more of that name");
+        }
+        writeln!(out, "  {}", printable(&line))?;
     }
     match groups.iter().skip(room).map(|group| 1 + group.more).sum::<usize>() {
         0 => Ok(()),

@@ -3,6 +3,7 @@
 mod commands;
 mod input;
 mod manual;
+mod outages;
 mod repository;
 mod rule_pages;
 mod sarif;

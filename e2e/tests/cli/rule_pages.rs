@@ -79,6 +79,7 @@ fn placeholders() -> Vec<(&'static str, String)> {
         ("<other CA certificate>", OTHER_CA.crt.clone()),
         ("<other CA key>", OTHER_CA.key.clone()),
         ("<expired certificate>", Spec::leaf("db").days(-9, -1).signed_by(&CA).crt),
+        ("<expiring CA certificate>", Spec::ca("interior-ca").days(-300, 20).self_signed().crt),
         ("<future certificate>", Spec::leaf("db").days(1, 9).signed_by(&CA).crt),
         ("<RSA-1024 certificate>", weak.crt),
         ("<RSA-1024 key>", weak.key),

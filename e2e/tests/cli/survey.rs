@@ -1,6 +1,5 @@
 //! The commands and rules that join objects: `init`, `inventory`, `impact` and the offline rules.
 
-mod commands;
 mod init;
 mod inventory;
 mod rules;

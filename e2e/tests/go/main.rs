@@ -3,6 +3,7 @@
 mod certificates;
 mod chains;
 mod edits;
+mod handshakes;
 mod keys;
 mod pem;
 mod question;

@@ -10,14 +10,24 @@ use super::scene::Scene;
 /// here is only that in which rules are shown.
 pub static CHECKS: &[&Check] = &[
     &rules::committed_key::CHECK,
+    &rules::expired::CHECK,
+    &rules::expiring::CHECK,
+    &rules::frozen_mount::CHECK,
     &rules::inline_key::CHECK,
     &rules::key_reach::CHECK,
     &rules::key_reused::CHECK,
+    &rules::missing_reference::CHECK,
     &rules::name_claimed::CHECK,
+    &rules::outlives_issuer::CHECK,
     &rules::secret_conflict::CHECK,
     &rules::shim::CHECK,
+    &rules::stale_certificate::CHECK,
     &rules::unplaced::CHECK,
     &rules::unread::CHECK,
+    &rules::unsafe_rotation::CHECK,
+    &rules::untrusted_certificate::CHECK,
+    &rules::webhook_deadlock::CHECK,
+    &rules::wrong_name::CHECK,
 ];
 
 pub struct Check {

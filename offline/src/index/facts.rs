@@ -1,14 +1,11 @@
 //! What the index needs of one object.
 
-use pki_contract::internals::contract::schema::Minter;
-use pki_contract::internals::contract::{Contract, presets};
+use pki_contract::internals::contract::Contract;
 use pki_contract::internals::material::Budget;
-use pki_contract::internals::resource::certificate::{CERTIFICATE_NAME, NEXT_PRIVATE_KEY};
 use pki_contract::internals::resource::{Kind, Resource};
 use pki_contract::internals::rules::{Case, Clock, Context};
-use pki_contract::internals::verdict::labels;
 
-use super::holder::Marks;
+use super::Marks;
 use super::orders::Order;
 use super::search::Found;
 use crate::Object;
@@ -22,7 +19,7 @@ pub struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub fn of(contract: &Contract, object: &'a Object) -> Self {
-        let budget = Budget::default();
+        let budget = Budget::offline();
         let parsed = object
             .kind
             .filter(|kind| is_read_by_the_core(*kind))
@@ -33,10 +30,12 @@ impl<'a> Facts<'a> {
 
     /// For a caller that has tried to parse the object already.
     pub fn of_parsed(object: &'a Object, case: Option<&Case>) -> Self {
-        let found = match case.and_then(|case| Some((case, case.resource.data()?))) {
-            Some((case, data)) => Found { marks: marks(case), ..Found::in_data(object, case.resource, data) },
+        let with_data = case.and_then(|case| Some((case, case.resource.data()?)));
+        let found = match with_data {
+            Some((case, data)) => Found::in_data(object, case.resource, data),
             None => Found::in_any(object),
         };
+        let marks = || with_data.map_or_else(|| Marks::of_any(object), |(case, _)| Marks::of(case));
         let orders = case.map(|case| Order::placed_by(object, case)).unwrap_or_default();
         let is_malformed = match object.kind {
             Some(Kind::Secret) => case.is_none(),
@@ -44,7 +43,7 @@ impl<'a> Facts<'a> {
             _ => false,
         };
         Self {
-            found: (!found.is_empty()).then(|| Box::new(found)),
+            found: (!found.is_empty()).then(|| Box::new(Found { marks: marks(), ..found })),
             orders,
             malformed: is_malformed.then_some(object),
         }
@@ -54,22 +53,4 @@ impl<'a> Facts<'a> {
 fn is_read_by_the_core(kind: Kind) -> bool {
     use Kind::{Certificate, CertificateRequest, ConfigMap, Gateway, Ingress, Secret};
     matches!(kind, Secret | ConfigMap | Certificate | CertificateRequest | Ingress | Gateway)
-}
-
-fn marks(case: &Case) -> Marks {
-    let known_copiers = presets::PRESETS.iter().flat_map(|(_, preset)| preset.copies.iter());
-    let mut copiers = case.contract.settings.copies.iter().chain(known_copiers);
-    let engine = case.classification.matched.as_ref().map(|matched| matched.engine);
-    let owner = case.resource.meta.owner_references.first();
-    Marks {
-        role: case.role(),
-        owner: labels::owner(case).unwrap_or_default().into(),
-        is_exposed: !case.classification.exposure.is_empty(),
-        is_copy: copiers.any(|mark| case.fits(&mark.scope)),
-        is_next_key: case.labels.get(NEXT_PRIVATE_KEY) == Some("true"),
-        is_helm_release: case.resource.secret_type() == Some("helm.sh/release.v1"),
-        is_cert_managers: case.target().annotations.get(CERTIFICATE_NAME).is_some(),
-        is_an_operators: engine.is_some_and(|engine| engine.minted_by == Some(Minter::Operator)),
-        owner_reference: owner.map(|owner| format!("{}/{}", &*owner.kind, &*owner.name)),
-    }
 }

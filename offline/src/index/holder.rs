@@ -1,9 +1,8 @@
 //! An object that holds keys or certificates.
 
-use pki_contract::internals::contract::schema::EntryRole;
 use pki_contract::internals::resource::{FieldPath, Kind};
 
-use super::{CertificateId, KeyId};
+use super::{CertificateId, KeyId, Marks};
 use crate::Object;
 
 pub struct Holder<'a> {
@@ -26,28 +25,6 @@ pub struct HeldKey {
 pub struct HeldCertificate {
     pub field: FieldPath,
     pub certificate: CertificateId,
-}
-
-/// What the metadata of a Secret or a ConfigMap says, and what the contract makes of it.
-#[derive(Default)]
-pub struct Marks {
-    /// The role of its entry.
-    pub role: Option<EntryRole>,
-    /// The value of the label `pki-contract/owner`.
-    pub owner: String,
-    pub is_exposed: bool,
-    /// A copier that the settings or any preset knows has marked it as a copy.
-    pub is_copy: bool,
-    /// cert-manager keeps a key in it until the certificate is issued.
-    pub is_next_key: bool,
-    /// It is Helm's record of one revision of a release.
-    pub is_helm_release: bool,
-    /// The metadata names a cert-manager Certificate.
-    pub is_cert_managers: bool,
-    /// Its entry says that an operator mints it.
-    pub is_an_operators: bool,
-    /// `Kind/name` of its first owner.
-    pub owner_reference: Option<String>,
 }
 
 impl<'a> Holder<'a> {

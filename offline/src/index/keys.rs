@@ -38,7 +38,7 @@ pub struct KnownCertificate {
 
 /// What has an id so far.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct Ids {
     keys: HashMap<Pin, KeyId>,
     certificates: HashMap<Vec<u8>, CertificateId>,
 }
@@ -60,12 +60,12 @@ struct Claim {
 }
 
 impl<'a> Index<'a> {
-    pub(super) fn add_holder(&mut self, found: Found<'a>, seen: &mut Seen) {
+    pub(super) fn add_holder(&mut self, found: Found<'a>, ids: &mut Ids) {
         let Found { object, unopened, marks, .. } = found;
         let id = HolderId(self.holders.len());
         let mut holder = Holder { object, keys: Vec::new(), certificates: Vec::new(), unopened, marks };
         for (field, pin) in found.keys {
-            let key = pin.map(|pin| self.key_id(pin, seen));
+            let key = pin.map(|pin| self.key_id(pin, ids));
             if let Some(key) = key {
                 push_once(&mut self.key_mut(key).holders, id);
             }
@@ -73,7 +73,7 @@ impl<'a> Index<'a> {
         }
         let mut listed = HashSet::new();
         for (field, certificate) in found.certificates {
-            let certificate = self.certificate_id(certificate, seen);
+            let certificate = self.certificate_id(certificate, ids);
             push_once(&mut self.certificate_mut(certificate).holders, id);
             if listed.insert((field.clone(), certificate)) {
                 holder.certificates.push(HeldCertificate { field, certificate });
@@ -82,8 +82,8 @@ impl<'a> Index<'a> {
         self.holders.push(holder);
     }
 
-    fn key_id(&mut self, pin: Pin, seen: &mut Seen) -> KeyId {
-        *seen.keys.entry(pin).or_insert_with(|| {
+    fn key_id(&mut self, pin: Pin, ids: &mut Ids) -> KeyId {
+        *ids.keys.entry(pin).or_insert_with(|| {
             self.keys.push(Key {
                 pin,
                 holders: Vec::new(),
@@ -97,12 +97,12 @@ impl<'a> Index<'a> {
         })
     }
 
-    fn certificate_id(&mut self, certificate: Certificate, seen: &mut Seen) -> CertificateId {
-        if let Some(id) = seen.certificates.get(certificate.der()) {
+    fn certificate_id(&mut self, certificate: Certificate, ids: &mut Ids) -> CertificateId {
+        if let Some(id) = ids.certificates.get(certificate.der()) {
             return *id;
         }
-        let (id, key) = (CertificateId(self.certificates.len()), self.key_id(certificate.pin(), seen));
-        seen.certificates.insert(certificate.der().to_vec(), id);
+        let (id, key) = (CertificateId(self.certificates.len()), self.key_id(certificate.pin(), ids));
+        ids.certificates.insert(certificate.der().to_vec(), id);
         self.key_mut(key).certificates.push(id);
         self.key_mut(key).is_ca |= certificate.is_ca();
         self.certificates.push(KnownCertificate {

@@ -3,31 +3,46 @@
 //! Each object is read once, on its own, into [`Facts`]. Joining those takes linear time. A key is
 //! known by its public half, never by a name, and a signature is verified only when it is asked for.
 
+mod chains;
+pub mod consumers;
 mod facts;
 mod holder;
 mod issuers;
 mod keys;
+mod marks;
 mod orders;
+mod renewal;
 mod search;
 mod secrets;
+mod serving;
 mod sharing;
 mod shim;
 mod signers;
+mod stale;
+mod trust;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use pki_contract::internals::contract::Contract;
+use pki_contract::internals::resource::{Kind, is_subdomain};
 use rayon::prelude::*;
 
 use crate::{Manifests, Object, Policy};
+pub use chains::{Chain, Pool, last_key};
+use consumers::Consumers;
 pub(crate) use facts::Facts;
-pub use holder::{HeldCertificate, HeldKey, Holder, Marks};
+pub use holder::{HeldCertificate, HeldKey, Holder};
 pub use issuers::{Backend, Issuer, Issuers};
 pub use keys::{Key, KnownCertificate};
+pub use marks::{Marks, Upstream, all_known, metadata};
 pub use orders::Order;
+pub use renewal::{DAY, Renewal, Renewer};
 pub(crate) use search::{LAST_APPLIED, is_searched_at_admission};
-pub use secrets::Secret;
+pub use secrets::{Secret, data_keys};
+pub use serving::{Candidates, covers};
 pub use signers::Signer;
+pub use stale::Stale;
+pub use trust::TrustStore;
 
 /// A position in `Index::holders`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +65,11 @@ impl crate::Place {
         }
     }
 
+    /// `Kind NAMESPACE/NAME`, for a sentence.
+    pub fn words(&self) -> String {
+        format!("{} {}", self.kind, self.full_name())
+    }
+
     /// `Kind/NAMESPACE/NAME` or `Kind/NAME`.
     pub fn reference(&self) -> String {
         format!("{}/{}", self.kind, self.full_name())
@@ -64,6 +84,10 @@ pub struct Index<'a> {
     pub orders: Vec<Order<'a>>,
     /// Secrets and Certificates that could not be read.
     pub malformed: Vec<&'a Object>,
+    pub consumers: Consumers<'a>,
+    pub trust_stores: Vec<TrustStore<'a>>,
+    /// Positions in `orders`, by the Certificate's namespace and name.
+    certificates_by_name: HashMap<(String, String), usize>,
     holders: Vec<Holder<'a>>,
     keys: Vec<Key<'a>>,
     certificates: Vec<KnownCertificate>,
@@ -86,16 +110,19 @@ impl<'a> Index<'a> {
             issuers: Issuers::read(manifests),
             orders: Vec::new(),
             malformed: Vec::new(),
+            consumers: Consumers::read(manifests),
+            trust_stores: Vec::new(),
+            certificates_by_name: HashMap::new(),
             holders: Vec::new(),
             keys: Vec::new(),
             certificates: Vec::new(),
             secrets: BTreeMap::new(),
             authorities: signers::Authorities::default(),
         };
-        let mut seen = keys::Seen::default();
+        let mut ids = keys::Ids::default();
         for Facts { found, orders, malformed } in facts {
             if let Some(found) = found {
-                index.add_holder(*found, &mut seen);
+                index.add_holder(*found, &mut ids);
             }
             index.orders.extend(orders);
             index.malformed.extend(malformed);
@@ -106,7 +133,35 @@ impl<'a> Index<'a> {
         index.authorities = signers::Authorities::of(&index);
         index.mark_shared();
         index.mark_copies_of_guarded();
+        index.fill_ca_bundles();
+        index.trust_stores = index.list_trust_stores();
         index
+    }
+
+    fn fill_ca_bundles(&mut self) {
+        let mut by_field = HashMap::<_, Vec<_>>::new();
+        for holder in self.holders.iter().filter(|holder| holder.object.kind.is_none()) {
+            for held in holder.certificates.iter().filter(|held| last_key(&held.field) == "caBundle") {
+                let place = (std::ptr::from_ref(holder.object), held.field.clone());
+                by_field.entry(place).or_default().push(held.certificate);
+            }
+        }
+        for webhook in &mut self.consumers.webhooks {
+            let place = (std::ptr::from_ref(webhook.object), webhook.ca_bundle_field());
+            webhook.ca_bundle = by_field.remove(&place).unwrap_or_default();
+        }
+    }
+
+    /// An object of this kind that is not in the input does not exist.
+    pub fn has_all(&self, kind: Kind) -> bool {
+        self.manifests.has_all(kind.group(), kind.name())
+    }
+
+    /// False where Helm, Kustomize or a placeholder will decide on the object's namespace.
+    pub fn knows_namespace(&self, object: &Object) -> bool {
+        let namespace = &object.place.namespace;
+        let is_given = object.names_namespace || !self.manifests.is_namespace_assumed;
+        namespace.is_empty() || is_given && is_subdomain(namespace)
     }
 
     /// Every object that holds a key or a certificate, in the order of the input.

@@ -11,7 +11,11 @@ use pki_contract::internals::rules::Case;
 use pki_contract::internals::verdict::labels;
 
 use super::shim::{self, Caused};
+use super::{Renewal, marks};
 use crate::Object;
+
+const EXTRA_KEYS: [&str; 6] =
+    ["keystore.jks", "keystore.p12", "truststore.jks", "truststore.p12", "key.der", "tls-combined.pem"];
 
 pub struct Order<'a> {
     /// The object that places it. Every path here is one in that object.
@@ -27,7 +31,15 @@ pub struct Order<'a> {
     pub secret: Option<(String, FieldPath)>,
     /// In small letters, with no final dot.
     pub dns_names: Vec<(String, FieldPath)>,
+    /// False where `dns_names` holds the common name, for want of any other.
+    pub has_dns_names: bool,
+    pub common_name: String,
     pub is_ca: bool,
+    pub renewal: Renewal,
+    /// The data keys that it writes besides `tls.crt`, `tls.key` and `ca.crt`.
+    pub extra_keys: Vec<&'static str>,
+    /// The names that the `anchor` of its Secret's entry gives.
+    pub anchors: Vec<String>,
     /// What the contract makes of the Secret that it will write.
     pub role: Option<EntryRole>,
     pub owner: String,
@@ -86,7 +98,12 @@ impl<'a> Order<'a> {
             issuer: case.target().issuer.unwrap_or_default().into(),
             secret: Some((spec.secret_name.to_string(), "spec.secretName".into())),
             dns_names,
+            has_dns_names: !spec.dns_names.is_empty(),
+            common_name: canonical(&spec.common_name),
             is_ca: *spec.is_ca,
+            renewal: Renewal::of(case.resource, spec),
+            extra_keys: EXTRA_KEYS.into_iter().filter(|key| spec.writes(key)).collect(),
+            anchors: marks::anchors(case),
             role: case.role(),
             owner: labels::owner(case).unwrap_or_default().into(),
             is_exposed: !case.classification.exposure.is_empty(),
@@ -123,7 +140,12 @@ impl<'a> Order<'a> {
                 .iter()
                 .map(|name| (canonical(name), "spec.request".into()))
                 .collect(),
+            has_dns_names: !request.dns_names.is_empty(),
+            common_name: String::new(),
             is_ca: *spec.is_ca || request.is_ca,
+            renewal: Renewal::default(),
+            extra_keys: Vec::new(),
+            anchors: Vec::new(),
             role: None,
             owner: String::new(),
             is_exposed: false,
@@ -140,11 +162,14 @@ fn canonical(name: &str) -> String {
 /// says so already, or was written by hand, in which case cert-manager leaves it alone.
 pub(super) fn drop_needless(orders: &mut Vec<Order>) {
     let certificates = orders.iter().filter(|order| order.object.kind == Some(Kind::Certificate));
-    let by_name: HashMap<_, _> =
-        certificates.map(|order| ((order.namespace(), &order.name), order)).collect();
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for order in certificates {
+        by_name.entry((order.namespace(), &order.name)).or_default().push(order);
+    }
     let is_needless = |order: &Order| {
         let existing = by_name.get(&(order.namespace(), &order.name)).filter(|_| order.caused.is_some());
-        existing.is_some_and(|made| made.author.starts_with("Certificate/") || made.asks_the_same_as(order))
+        let mut existing = existing.into_iter().flatten();
+        existing.any(|made| made.author.starts_with("Certificate/") || made.asks_the_same_as(order))
     };
     let mut needless = orders.iter().map(is_needless).collect::<Vec<_>>().into_iter();
     orders.retain(|_| needless.next() == Some(false));

@@ -5,7 +5,7 @@ use pki_contract::internals::material::{Budget, Certificate, Pin};
 use pki_contract::internals::resource::{Data, FieldPath, Kind, Resource};
 use serde_json::Value;
 
-use super::holder::Marks;
+use super::Marks;
 use crate::Object;
 use crate::input::json::Map;
 
@@ -68,7 +68,7 @@ impl<'a> Found<'a> {
             for member in map.0.iter().filter(|member| member.value.get().len() >= SHORTEST_STRAY) {
                 let name = member.name();
                 if !read.contains(&name.as_str()) {
-                    let mut contents = scan_one(member.value.get().as_bytes(), &Budget::default());
+                    let mut contents = scan_one(member.value.get().as_bytes(), &Budget::offline());
                     contents.certificates.clear();
                     self.add(&contents, |_| Some(parent.clone().key(&name)));
                 }
@@ -84,12 +84,12 @@ impl<'a> Found<'a> {
         if let Ok(value) = &parsed {
             collect_texts(value, &mut Vec::new(), &mut texts);
         }
-        let contents = scan(texts.iter().map(|(_, text)| text.as_bytes()).enumerate(), &Budget::default());
+        let contents = scan(texts.iter().map(|(_, text)| text.as_bytes()).enumerate(), &Budget::offline());
         found.add(&contents, |at| texts.get(at).map(|(steps, _)| path(steps)));
         // A key may span several texts: a JWK written as a map, or PEM as a list of lines.
         let may_span_texts = !contents.keys.is_empty() || object.json.contains("\"kty\"");
         if parsed.is_err() || found.keys.is_empty() && may_span_texts {
-            let mut whole = scan_one(object.json.as_bytes(), &Budget::default());
+            let mut whole = scan_one(object.json.as_bytes(), &Budget::offline());
             whole.certificates.retain(|_| parsed.is_err());
             found.add(&whole, |_| Some("object".into()));
         }
@@ -100,7 +100,7 @@ impl<'a> Found<'a> {
         let field = |at| field(at).unwrap_or_default();
         for key in contents.keys.iter().filter(|key| !key.is_bare_header()) {
             // A request's budget covers only a few keys. Here each has its own, since all must be known.
-            let pin = key.parsed.as_ref().and_then(|key| key.pin(&Budget::default()));
+            let pin = key.parsed.as_ref().and_then(|key| key.pin(&Budget::offline()));
             self.keys.push((field(key.value), pin));
         }
         let last_applied = FieldPath::annotation(LAST_APPLIED);

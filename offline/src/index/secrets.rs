@@ -1,10 +1,13 @@
 //! Secrets by name: those in the input, and those that an issuer or a Certificate says will exist.
 
+use std::collections::HashMap;
+
 use pki_contract::internals::contract::schema::{Custody, EntryRole};
 use pki_contract::internals::resource::Kind;
 
-use super::{HolderId, Index, KeyId};
+use super::{Holder, HolderId, Index, KeyId, Order};
 use crate::Object;
+use crate::input::json::Map;
 
 pub struct Secret<'a> {
     pub namespace: String,
@@ -17,6 +20,8 @@ pub struct Secret<'a> {
     pub issuers: Vec<&'a Object>,
     /// The position in `Index::orders` of the first order that writes it.
     pub order: Option<usize>,
+    /// The positions of all that do.
+    orders: Vec<usize>,
     /// The `custody` items that name it.
     pub custody: Vec<&'a Custody>,
     /// It holds a shared CA's key, in that key's home.
@@ -36,6 +41,12 @@ impl Secret<'_> {
     }
 }
 
+/// The data keys of a Secret.
+pub fn data_keys(secret: &Object) -> Vec<String> {
+    let whole = Map::parse(&secret.json).unwrap_or_default();
+    ["data", "stringData"].iter().flat_map(|section| whole.map(section).0).map(|field| field.name()).collect()
+}
+
 impl<'a> Index<'a> {
     /// By namespace, then name.
     pub fn secrets(&self) -> impl Iterator<Item = &Secret<'a>> {
@@ -44,6 +55,39 @@ impl<'a> Index<'a> {
 
     pub fn secret(&self, namespace: &str, name: &str) -> Option<&Secret<'a>> {
         self.secrets.get(namespace)?.get(name)
+    }
+
+    /// The input has a Secret in this namespace, or a Certificate that writes one.
+    pub fn has_secrets_in(&self, namespace: &str) -> bool {
+        let mut secrets = self.secrets.get(namespace).into_iter().flat_map(|by_name| by_name.values());
+        secrets.any(|secret| secret.object.is_some() || secret.order.is_some())
+    }
+
+    /// What asks cert-manager to write the Secret.
+    pub fn orders_of(&self, secret: &Secret) -> Vec<&Order<'a>> {
+        secret.orders.iter().filter_map(|at| self.orders.get(*at)).collect()
+    }
+
+    pub fn orders_of_holder(&self, holder: &Holder) -> Vec<&Order<'a>> {
+        let secret = self.secret(holder.namespace(), holder.name()).filter(|_| holder.is_secret());
+        secret.map(|secret| self.orders_of(secret)).unwrap_or_default()
+    }
+
+    /// The Secret that the order writes.
+    pub fn secret_of(&self, order: &Order) -> Option<&Secret<'a>> {
+        self.secret(order.namespace(), &order.secret.as_ref()?.0)
+    }
+
+    /// The Secret that the order's issuer signs with.
+    pub fn signing_secret(&self, order: &Order) -> Option<&Secret<'a>> {
+        let (namespace, name) =
+            self.issuers.secret_of(self.issuers.find(order.namespace(), &order.issuer)?)?;
+        self.secret(namespace, name)
+    }
+
+    /// The Certificate of this name, also one that an Ingress or a Gateway will cause.
+    pub fn certificate_named(&self, namespace: &str, name: &str) -> Option<&Order<'a>> {
+        self.orders.get(*self.certificates_by_name.get(&(namespace.to_owned(), name.to_owned()))?)
     }
 
     /// A key is guarded, and no binding says who can get it.
@@ -101,12 +145,17 @@ impl<'a> Index<'a> {
                 change(namespace, name, &|secret| secret.issuers.push(issuer.object));
             }
         }
+        let mut by_name = HashMap::new();
         for (at, order) in self.orders.iter().enumerate() {
             if let Some((name, _)) = &order.secret {
-                change(order.namespace(), name, &|secret| secret.order = secret.order.or(Some(at)));
+                by_name.entry((order.namespace().to_owned(), order.name.clone())).or_insert(at);
+                change(order.namespace(), name, &|secret| {
+                    secret.order = secret.order.or(Some(at));
+                    secret.orders.push(at);
+                });
             }
         }
-        self.secrets = secrets;
+        (self.secrets, self.certificates_by_name) = (secrets, by_name);
     }
 
     /// A key in custody stays guarded under another name. `key-reused` reports a copy in another namespace.
@@ -137,6 +186,7 @@ impl<'a> Index<'a> {
             holders: Vec::new(),
             issuers: Vec::new(),
             order: None,
+            orders: Vec::new(),
             custody: items.filter(|item| item.is_home(namespace, name)).collect(),
             is_shared: false,
             copy_of: None,

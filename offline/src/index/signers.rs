@@ -64,7 +64,7 @@ impl<'a> Authorities<'a> {
 
 /// The CAs that may have signed a certificate, the likeliest first.
 #[derive(Default)]
-pub(super) struct Candidates {
+pub(super) struct PossibleSigners {
     pub likeliest: Vec<CertificateId>,
     pub are_all: bool,
 }
@@ -103,16 +103,16 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub(super) fn candidates(&self, known: &KnownCertificate) -> Candidates {
+    pub(super) fn candidates(&self, known: &KnownCertificate) -> PossibleSigners {
         let subject = self.authorities.subjects.get(known.certificate.issuer());
         let Some(subject) = subject.filter(|_| !is_root(known)) else {
-            return Candidates { likeliest: Vec::new(), are_all: true };
+            return PossibleSigners { likeliest: Vec::new(), are_all: true };
         };
         let by = |clue| self.authorities.by_clue.get(&(*subject, clue)).map_or(&[][..], Vec::as_slice);
         let identifier = known.certificate.issuer_key_id();
         let identified = identifier.map_or(&[][..], |id| by(Clue::KeyIdentifier(id.to_vec())));
         if (1..=MOST_TRIED).contains(&identified.len()) {
-            return Candidates { likeliest: identified.to_vec(), are_all: true };
+            return PossibleSigners { likeliest: identified.to_vec(), are_all: true };
         }
         // A CA that was renewed with the same key may have another identifier, so the name is tried too.
         let is_likely_absent = identifier.is_some() && identified.is_empty();
@@ -126,7 +126,7 @@ impl<'a> Index<'a> {
                 likeliest.push(*id);
             }
         }
-        Candidates { are_all: is_likely_absent || by(Clue::Anywhere).len() <= most, likeliest }
+        PossibleSigners { are_all: is_likely_absent || by(Clue::Anywhere).len() <= most, likeliest }
     }
 }
 

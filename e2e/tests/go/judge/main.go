@@ -18,7 +18,7 @@ import (
 
 // A question has the fields of a TLS Secret that its kind needs.
 type question struct {
-	Kind         string
+	Kind, Host   string
 	Crt, Key, CA []byte
 	Now          int64
 }
@@ -64,6 +64,9 @@ func judge(q question) (any, error) {
 		return all, err
 	case "pair":
 		_, err := tls.X509KeyPair(q.Crt, q.Key)
+		return err == nil, err
+	case "handshake":
+		err := handshake(q)
 		return err == nil, err
 	case "path":
 		err := verify(q)

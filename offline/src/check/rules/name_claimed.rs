@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use pki_contract::internals::resource::is_subdomain;
+
 use super::rivals::Rivals;
 use crate::check::prelude::*;
+use crate::index::consumers::{SecretReference, Server};
 use crate::index::{Backend, Order};
 
 pub static CHECK: Check = Check { declares: &[&RULE], run };
@@ -11,8 +14,8 @@ pub static CHECK: Check = Check { declares: &[&RULE], run };
 pub static RULE: Rule = Rule::new("name-claimed", DOCS);
 
 const DOCS: Docs = Docs {
-    meaning: "Two namespaces ask one ClusterIssuer for the same DNS name.",
-    why: "Each can pose as the other. Both get the finding, since no file says which is right.",
+    meaning: "A namespace asks a ClusterIssuer for a DNS name that another namespace also asks it for, or serves.",
+    why: "It can pose as the other. Where both ask, both get the finding, since no file says which is right.",
     fix: "Drop the name from one of them, and limit `dnsNames` under `certificates`.",
     example: Example::new(
         "",
@@ -37,7 +40,16 @@ spec:
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let index = scene.index;
-    let orders: Vec<_> = index.orders.iter().filter(|order| has_common_issuer(index, order)).collect();
+    let mut orders: Vec<_> = index.orders.iter().filter(|order| has_common_issuer(index, order)).collect();
+    orders.retain(|order| is_subdomain(order.namespace()));
+    let mut servers = HashMap::<&str, Vec<(&Server, bool)>>::new();
+    for server in index.consumers.servers.iter().filter(|server| index.knows_namespace(server.object)) {
+        for (hosts, has_tls) in [(&server.hosts, true), (&server.routed, false)] {
+            for host in hosts {
+                servers.entry(&host.name).or_default().push((server, has_tls));
+            }
+        }
+    }
     let mut claims = HashMap::<(&str, &str), Rivals>::new();
     for order in &orders {
         for (name, _) in claimed_names(order) {
@@ -47,15 +59,50 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     for order in orders {
         for (name, field) in claimed_names(order) {
             let rivals = claims.get(&(order.issuer.as_str(), name.as_str()));
-            let Some((other, others)) = rivals.and_then(|rivals| rivals.of(order.object)) else { continue };
+            let served = || other_server(index, order, servers.get(name.as_str())?);
             let (name, issuer) = (Quoted(name), Quoted(&order.issuer));
-            let message = format_args!(
-                "{issuer} is also asked for \"{name}\" by {others}; leave the name to one namespace"
-            );
+            let (other, problem) = match rivals.and_then(|rivals| rivals.of(order.object)) {
+                Some((other, others)) => {
+                    (other, format!("{issuer} is also asked for \"{name}\" by {others}"))
+                }
+                None => {
+                    let Some(other) = served() else { continue };
+                    (other, format!("{issuer} is asked for \"{name}\", which {} serves", other.place.words()))
+                }
+            };
+            let message = format_args!("{problem}; leave the name to one namespace");
             out.add_for_order(order, RULE.finding(field.clone(), message).about(About::name(&name)))
                 .related([other]);
         }
     }
+}
+
+/// What serves the host in another namespace, and not with this very certificate or a copy of it. Ingresses
+/// of several namespaces may share a host by path, and then only one of them has the certificate.
+fn other_server<'a>(index: &Index, order: &Order, servers: &[(&Server<'a>, bool)]) -> Option<&'a Object> {
+    let is_own = |server: &Server| server.object.place.namespace == order.namespace();
+    let serves_it_too = servers.iter().any(|(server, _)| is_own(server));
+    let secret = index.secret_of(order);
+    let keys = secret.map(|secret| index.keys_in(secret)).unwrap_or_default();
+    let is_same = |named: &SecretReference| {
+        let theirs = index.secret(&named.namespace, &named.name);
+        let their_keys = theirs.map(|theirs| index.keys_in(theirs)).unwrap_or_default();
+        // Where there is nothing to compare, a Secret of the same name may be a copy that is still to come.
+        let is_unknown = their_keys.is_empty() && theirs.is_none_or(|theirs| theirs.order.is_none());
+        their_keys.iter().any(|key| keys.contains(key))
+            || secret
+                .is_some_and(|own| own.name == named.name && (is_unknown || own.namespace == named.namespace))
+    };
+    if !index.knows_namespace(order.object)
+        || servers.iter().any(|(each, _)| !is_own(each) && each.secrets.iter().any(is_same))
+    {
+        return None;
+    }
+    // A default certificate lies beside the ingress controller, and serves every Ingress that has none.
+    let is_rival = |(server, has_tls): &&(&Server, bool)| {
+        !is_own(server) && (*has_tls || !serves_it_too && !server.secrets.is_empty())
+    };
+    servers.iter().find(is_rival).map(|(server, _)| server.object)
 }
 
 /// External issuers name their cluster-wide kinds alike, as in `AWSPCAClusterIssuer`. A self-signed
@@ -68,5 +115,7 @@ fn has_common_issuer(index: &Index, order: &Order) -> bool {
 
 /// A name of one label, such as `db` or `localhost`, means another host in each namespace.
 fn claimed_names<'o>(order: &'o Order) -> impl Iterator<Item = &'o (String, FieldPath)> {
-    order.dns_names.iter().filter(|(name, _)| name.contains('.') && name != "localhost.localdomain")
+    let is_shared =
+        |name: &str| name.contains('.') && !name.contains(['$', '<']) && name != "localhost.localdomain";
+    order.dns_names.iter().filter(move |(name, _)| is_shared(name))
 }

@@ -3,7 +3,7 @@
 use pki_contract::internals::contract::schema::{Date, EntryRole};
 use pki_contract::internals::resource::{FieldPath, Kind};
 
-use super::{Content, Exposure, Holding, Listed, Signature, renewal};
+use super::{Content, Exposure, Holding, Listed, Signature};
 use crate::Object;
 use crate::index::{CertificateId, Holder, Index, KeyId, Order, Signer};
 
@@ -91,7 +91,7 @@ impl Holding {
             issuer: order.issuer.clone(),
             signer: order.issuer.clone(),
             signature: Signature::Unverified,
-            renewed_by: renewal::CERT_MANAGER.into(),
+            renewed_by: order.renewal.renewer().to_string(),
             dns_names,
             ..Self::blank(order.object, role, &order.owner, order.is_exposed)
         }
@@ -131,7 +131,7 @@ impl Holding {
 
     fn in_holder(index: &Index, holder: &Holder, role: EntryRole) -> Self {
         Self {
-            renewed_by: renewal::renewer(index, holder),
+            renewed_by: index.renewer(holder).to_string(),
             ..Self::blank(holder.object, role, &holder.marks.owner, holder.marks.is_exposed)
         }
     }

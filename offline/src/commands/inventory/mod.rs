@@ -8,7 +8,6 @@ mod holding;
 mod mermaid;
 mod objects;
 mod prometheus;
-mod renewal;
 
 use std::collections::HashMap;
 
