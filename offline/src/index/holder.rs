@@ -4,6 +4,7 @@ use pki_contract::internals::resource::{FieldPath, Kind};
 
 use super::{CertificateId, KeyId, Marks};
 use crate::Object;
+use crate::input::json::Map;
 
 pub struct Holder<'a> {
     pub object: &'a Object,
@@ -43,9 +44,17 @@ impl<'a> Holder<'a> {
     /// It records what was once issued or installed, so its certificates may be long out of use.
     pub fn is_history(&self) -> bool {
         self.marks.is_helm_release
+            || self.object.is("apps", "ControllerRevision")
+            || self.object.kind == Some(Kind::ReplicaSet)
+            || self.object.kind == Some(Kind::Pod) && self.has_finished()
             || self.object.kind == Some(Kind::CertificateRequest)
             || self.object.is("acme.cert-manager.io", "Order")
             || self.object.is("certificates.k8s.io", "CertificateSigningRequest")
+    }
+
+    fn has_finished(&self) -> bool {
+        let phase = Map::parse(&self.object.json).unwrap_or_default().map("status").text("phase");
+        matches!(phase.as_deref(), Some("Succeeded" | "Failed"))
     }
 
     /// The first field that holds this private key.

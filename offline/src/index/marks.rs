@@ -63,6 +63,8 @@ pub enum Upstream {
     /// A copier's source, with its `NAMESPACE/NAME` if the copy says so.
     Original(Option<String>),
     Published(&'static str),
+    /// A Pod's template, or a mesh that writes its roots into each new Pod.
+    Template,
 }
 
 impl fmt::Display for Upstream {
@@ -75,6 +77,7 @@ impl fmt::Display for Upstream {
             Self::Original(Some(name)) => f.write_str(name),
             Self::Injection(_) | Self::Original(None) => f.write_str("its source"),
             Self::Published(words) => f.write_str(words),
+            Self::Template => f.write_str("what the Pod was made from"),
         }
     }
 }
@@ -95,10 +98,10 @@ pub fn all_known<'c>(settings: &'c Settings) -> impl Iterator<Item = &'c Setting
 
 impl Marks {
     pub(super) fn of_any(object: &Object) -> Self {
-        Self {
-            upstream: Injection::of(&metadata(object).annotations).map(Upstream::Injection),
-            ..Self::default()
-        }
+        let metadata = metadata(object);
+        let is_made = !metadata.owner_references.is_empty() && object.kind == Some(Kind::Pod);
+        let injected = Injection::of(&metadata.annotations).map(Upstream::Injection);
+        Self { upstream: injected.or(is_made.then_some(Upstream::Template)), ..Self::default() }
     }
 
     pub(super) fn of(case: &Case) -> Self {

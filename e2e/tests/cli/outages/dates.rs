@@ -160,3 +160,20 @@ fn cert_managers_own_renewal_time_comes_first() {
     objects[2]["status"] = json!({"renewalTime": stated});
     assert_eq!(only_finding(&objects)["date"], day(77));
 }
+
+#[test]
+fn a_short_life_is_no_alarm_until_it_is_nearly_over() {
+    let hours = |start: i64, end: i64| {
+        Spec { validity: (start * 3600, end * 3600), ..Spec::leaf("web") }.signed_by(&CA)
+    };
+    assert_eq!(found(&[tls("web", &hours(-12, 12))]), NONE);
+    assert_eq!(found(&[tls("web", &hours(-23, 1))]), ["expiring Secret/web"]);
+
+    let week = Spec::ca("week").days(-1, 6).self_signed();
+    let served = Spec::leaf("web").days(-1, 6).signed_by(&week);
+    let objects = [tls("web", &served).field("ca.crt", &week.crt), webhook(&week.crt, "{}")];
+    assert_eq!(
+        lines(&answer(&objects, "{presets: [], renewers: [{name: own, match: {names: [web]}}]}", "")),
+        NONE
+    );
+}

@@ -71,3 +71,13 @@ fn a_deployment_stands_for_its_pods() {
     let mended = [mounting("app", "web"), set.with("/spec/replicas", 0)];
     assert_eq!(found(&with(&renewed(), mended)), NONE);
 }
+
+#[test]
+fn an_operator_restarts_its_own_pods() {
+    let owned =
+        |object: Value| object.with("/metadata/ownerReferences", json!([{"kind": "Database", "name": "a"}]));
+    let (secret, frozen) =
+        (owned(tls("web", &leaf("web.example.org", &CA))), app("containers", &sub_path("tls.crt")));
+    assert_eq!(found(&[secret.clone(), frozen.clone()]), FROZEN);
+    assert_eq!(found(&[secret, owned(frozen)]), NONE);
+}

@@ -194,3 +194,44 @@ fn a_rotation_touches_what_depends_on_the_ca_and_no_more() {
     let (by_certificate, _) = plan("tenant-acme/trust", &objects);
     assert_eq!((&by_certificate["key"][0]["name"], &by_certificate["keyCopies"]), (&json!("ca"), &json!([])));
 }
+
+#[test]
+fn a_pod_with_the_roots_in_its_spec_is_restarted_and_not_edited() {
+    let (old, new) = (&root(1), &root(2));
+    let meshed =
+        pod("meshed", &format!("containers: [{{env: [{{name: ROOTS, value: {}}}]}}]", json!(old.crt)))
+            .with("/metadata/ownerReferences", json!([{"kind": "ReplicaSet", "name": "app"}]));
+    let after = |more: Value| {
+        plan(
+            "cert-manager/source --to tenant-acme/ca",
+            &with(&cluster(&[old, new], &[old, new], new, [new, new]), [more]),
+        )
+    };
+    let (running, status) = after(meshed.clone());
+    assert_eq!(
+        steps(&running)[..2],
+        ["trust: ConfigMap/source", "wait: Bundle/roots Deployment/client Pod/meshed"]
+    );
+    assert_eq!((status, after(meshed.with("/status/phase", "Succeeded")).1), (1, 0));
+}
+
+#[test]
+fn what_is_only_left_over_does_not_hold_the_rotation_up() {
+    let (old, new) = (&root(1), &root(2));
+    let left = [config_map("kept", &[old]), tls("issuing", &Spec::ca("issuing").signed_by(old))];
+    let objects = with(&cluster(&[old, new], &[old, new], new, [new, new]), left);
+    let status = |more| impact("tenant-acme/kept --to tenant-acme/ca", &with(&objects, more)).status;
+    let trusting = deployment("app", "volumes: [{name: v, configMap: {name: kept}}]");
+    assert_eq!([None, Some(mounting("signer", "issuing")), Some(trusting)].map(status), [0, 1, 1]);
+}
+
+#[test]
+fn an_injected_ca_bundle_follows_its_certificate() {
+    let injected = webhook(&CA.crt, "{}").annotate("cert-manager.io/inject-ca-from", "tenant-acme/tls");
+    let objects = with(&with(&local(&CA), issued("tls", &leaf(GATE, &CA), &CA)), [injected]);
+    let steps = steps(&plan("tenant-acme/ca", &objects).0);
+    assert_eq!(
+        [&steps[0], &steps[3]],
+        ["trust: ", "reissue: Secret/tls ValidatingWebhookConfiguration/gate"]
+    );
+}

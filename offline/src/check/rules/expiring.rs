@@ -36,10 +36,14 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let is_ending = |own: &Certificate| (now..now + NOTICE).contains(&own.not_after);
     for bundle in ending::bundles(index, now + NOTICE) {
         let own = index.x509(bundle.last);
-        let is_renewed = match &bundle.store.upstream {
-            Some(upstream) => matches!(upstream, Upstream::Injection(_) | Upstream::Original(_)),
-            None => index.renewer(bundle.holder).renews(),
-        };
+        // Knative throws its CA's key away, and renews the CA together with the certificate beside it.
+        let mut beside = index.certificate(bundle.last).holders.iter().map(|id| index.holder(*id));
+        let is_renewed = is_short_lived(own)
+            || beside.any(|holder| holder.marks.renewer.is_some())
+            || match &bundle.store.upstream {
+                Some(upstream) => matches!(upstream, Upstream::Injection(_) | Upstream::Original(_)),
+                None => index.renewer(bundle.holder).renews(),
+            };
         // Where the CA's own Secret is in the input, that is the place to renew it.
         if is_ending(own) && index.home_of(bundle.last).is_none() && (!is_renewed || is_nearly_over(own, now))
         {
@@ -68,6 +72,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             let above = path.into_iter().filter(|id| !reported.contains(id) && index.home_of(*id).is_none());
             let all = std::iter::once(chain.certificate).chain(above).filter(|id| is_ending(index.x509(*id)));
             let Some(id) = all.min_by_key(|id| index.x509(*id).not_after) else { continue };
+            let is_routine = is_short_lived(index.x509(id)) && !is_nearly_over(index.x509(id), now);
             // cert-manager leaves the Secret behind when its Certificate is deleted.
             let is_left_over = holder.marks.is_cert_managers
                 && index.orders_of_holder(holder).is_empty()
@@ -75,7 +80,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
                 && !own.is_ca()
                 && !served.contains(&(holder.namespace(), holder.name()))
                 && index.consumers.mounts_of_object(holder.object).is_empty();
-            if is_left_over {
+            if is_left_over || is_routine && renewer == Renewer::Unknown {
                 continue;
             }
             let who = if renewer == Renewer::Nobody {
@@ -130,4 +135,9 @@ fn overdue(index: &Index, chain: &Chain, renewer: &Renewer, now: i64) -> Option<
 /// Later than any controller waits. CloudNativePG, among the last, renews with 7 of 90 days left.
 fn is_nearly_over(own: &Certificate, now: i64) -> bool {
     own.not_after - now < (5 * DAY).min((own.not_after - own.not_before) / 20)
+}
+
+/// Nobody issues a certificate for a day by hand.
+fn is_short_lived(own: &Certificate) -> bool {
+    own.not_after - own.not_before <= DAY + DAY / 24
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::check::prelude::*;
-use crate::index::consumers::{Frozen, Mount};
+use crate::index::consumers::{Frozen, Mount, Workload};
 use crate::index::{CertificateId, DAY, Holder, Renewer, last_key};
 
 pub static CHECK: Check = Check { declares: &[&RULE], run };
@@ -53,7 +53,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
         let namespace = workload.namespace();
         for mount in &workload.mounts {
             let holder = holders.get(&(Some(mount.kind), namespace, &*mount.name)).copied();
-            let renewed = |frozen| Some((frozen, renewer(index, namespace, mount, holder, frozen)?));
+            let renewed = |frozen| Some((frozen, renewer(index, workload, mount, holder, frozen)?));
             let Some((frozen, renewer)) = mount.frozen.iter().find_map(renewed) else { continue };
             if !reported.insert((&workload.controller.place, mount.kind, &mount.name)) {
                 continue;
@@ -74,13 +74,13 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
 /// Who will change what the container takes.
 fn renewer(
     index: &Index,
-    namespace: &str,
+    workload: &Workload,
     mount: &Mount,
     holder: Option<&Holder>,
     frozen: &Frozen,
 ) -> Option<String> {
     let takes = |key: &str| frozen.key.as_ref().is_none_or(|taken| taken == key);
-    let secret = index.secret(namespace, &mount.name).filter(|_| mount.kind == Kind::Secret);
+    let secret = index.secret(workload.namespace(), &mount.name).filter(|_| mount.kind == Kind::Secret);
     for order in secret.into_iter().flat_map(|secret| index.orders_of(secret)) {
         let mut changing = order.extra_keys.iter().chain(&["tls.crt", "tls.key"]).filter(|key| {
             let is_kept = order.renewal.keeps_key && ["tls.key", "key.der"].contains(key);
@@ -96,7 +96,13 @@ fn renewer(
         let (own, home) = (index.x509(id), index.home_of(id)?);
         let renewer = index.renewer(home.holder);
         let is_long_lived_ca = own.is_ca() && own.not_after - own.not_before > LONG_LIFE;
-        (renewer.renews() && renewer != Renewer::Source && !is_long_lived_ca).then(|| renewer.to_string())
+        let is_unaware = match renewer {
+            Renewer::CertManager => true,
+            // An operator that renews a certificate also restarts its own Pods.
+            Renewer::Controller(_) | Renewer::Owner(_) => renewer.renews() && !workload.is_operated,
+            Renewer::Source | Renewer::Nobody | Renewer::Unknown => false,
+        };
+        (is_unaware && !is_long_lived_ca).then(|| renewer.to_string())
     };
     let mut taken = holder.certificates.iter().filter(|held| takes(last_key(&held.field)));
     taken.find_map(|held| renewed(held.certificate))

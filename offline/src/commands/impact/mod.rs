@@ -72,8 +72,7 @@ impl<'a> Impact<'a> {
             }
             _ => {}
         }
-        let rotation =
-            Rotation::new(index, old_key, new_key, old.secret(index).filter(|_| old_key.is_none()));
+        let rotation = Rotation::new(index, old, old_key, new_key);
         let (steps, pin) = (rotation.steps(), |key: KeyId| index.key(key).pin.to_string());
         let is_ready = steps.iter().all(|step| step.action == Action::Remove || step.done != Some(false));
         let mut impact = Self {

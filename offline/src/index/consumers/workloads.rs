@@ -32,6 +32,8 @@ pub struct Workload<'a> {
     pub mounts: Vec<Mount>,
     /// Its Pods end by themselves, or a controller restarts them when their data changes.
     pub restarts: bool,
+    /// Its controller has an owner of another kind, such as an operator's own.
+    pub is_operated: bool,
     /// When a Pod was created, in Unix time.
     pub created: Option<i64>,
     pub(super) labels: Pairs<'static>,
@@ -99,6 +101,7 @@ impl<'a> Workload<'a> {
             mounts: mounts.iter().map(|mount| Mount::of(mount, &whole, root)).collect(),
             restarts: is_watched || matches!(kind, Kind::Job | Kind::CronJob),
             created: unix_time(text(&whole, "/metadata/creationTimestamp")).filter(|_| kind == Kind::Pod),
+            is_operated: false,
             labels: pairs,
             owner: owner.map(|owner| (owner.kind.to_string(), owner.name.to_string())),
         })
@@ -205,9 +208,10 @@ pub(super) fn find_controllers(workloads: &mut [Workload]) {
             by_name.get(&(each.namespace(), kind.as_str(), name.as_str())).copied()
         });
         let top = owners.take(MOST_OWNERS).last().unwrap_or(workload);
-        found.push((top.object, top.restarts));
+        found.push((top.object, top.restarts, top.owner.is_some()));
     }
-    for (workload, (controller, restarts)) in workloads.iter_mut().zip(found) {
-        (workload.controller, workload.restarts) = (controller, workload.restarts || restarts);
+    for (workload, (controller, restarts, is_operated)) in workloads.iter_mut().zip(found) {
+        (workload.controller, workload.is_operated) = (controller, is_operated);
+        workload.restarts |= restarts;
     }
 }

@@ -82,9 +82,10 @@ fn issuers_secrets<'a>(search: &Search<'_, 'a>, out: &mut Findings<'a>) {
         let own = &object.place.namespace;
         let namespace = if own.is_empty() { &issuers.cluster_namespace } else { own };
         for (field, name) in named {
-            // Where only a guess says where cert-manager runs, a Secret elsewhere proves nothing.
-            let is_telling = |_: &Secret| !own.is_empty() || search.index.has_secrets_in(namespace);
-            if let Some(missing) = search.secret(object, namespace, &name, &is_telling) {
+            // Where only a guess says where cert-manager runs, a Secret elsewhere may be the right one.
+            let is_guess = own.is_empty() && !search.index.has_secrets_in(namespace);
+            let missing = search.secret(object, namespace, &name, &|_| true);
+            if let Some(missing) = missing.filter(|missing| !is_guess || missing.near.is_none()) {
                 out.add(object, missing.finding(field)).related(missing.near);
             }
         }

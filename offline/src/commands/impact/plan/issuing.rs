@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use pki_contract::internals::resource::{Kind, Quoted};
 
 use super::{Item, Rotation};
+use crate::Object;
 use crate::commands::impact::family::{Family, users};
 use crate::index::{CertificateId, Holder, Order, Renewer};
 
@@ -24,40 +25,50 @@ impl<'i, 'a> Rotation<'i, 'a> {
         leaves.flat_map(move |id| users(index, id).map(move |holder| (index.holder(holder), id)))
     }
 
+    pub(super) fn issuers_with(&self, holder: &Holder) -> &'i [&'a Object] {
+        let secret = self.index.secret(holder.namespace(), holder.name()).filter(|_| holder.is_secret());
+        secret.map_or(&[], |secret| &secret.issuers)
+    }
+
     /// A CA comes after the one that signs it.
     pub(super) fn switch(&self) -> Vec<Item<'a>> {
-        let (index, mut items) = (self.index, Vec::new());
-        let issuers = self.absent.iter().flat_map(|secret| &secret.issuers);
-        items.extend(issuers.map(|issuer| Item::new(issuer, "signs with it", None)));
+        let index = self.index;
+        let issuers = self.absent().into_iter().flat_map(|secret| &secret.issuers);
+        let mut items: Vec<_> = issuers.map(|issuer| Item::new(issuer, "signs with it", None)).collect();
         for (family, done) in self.families() {
             for (at, key) in family.authorities.iter().enumerate() {
                 let holders = index.key(*key).holders.iter().map(|id| index.holder(*id));
-                for holder in holders
-                    .filter(|holder| holder.is_secret() && !holder.is_history() && !holder.marks.is_next_key)
-                {
-                    let note = match (done, at) {
-                        (true, _) => String::new(),
-                        (_, 0) => "put the new CA here, or name another Secret".into(),
-                        _ => format!("a CA below it: {}", self.how_to_reissue(holder)),
-                    };
-                    let issuers =
-                        index.secret(holder.namespace(), holder.name()).map_or(&[][..], |own| &own.issuers);
-                    items.extend(
-                        issuers.iter().map(|by| Item::new(holder.object, &note, Some(done)).via(Some(by))),
-                    );
-                    match (issuers, done, at) {
-                        ([], false, 0) => items.push(Item::new(
-                            holder.object,
-                            "whatever signs with it must take the new CA",
-                            None,
-                        )),
-                        ([], _, 1..) => items.push(Item::new(holder.object, note, Some(done))),
-                        _ => {}
-                    }
-                }
+                let is_live = |holder: &&Holder| {
+                    holder.is_secret() && !holder.is_history() && !holder.marks.is_next_key
+                };
+                items.extend(
+                    holders.filter(is_live).flat_map(|holder| self.signing_with(holder, at > 0, done)),
+                );
             }
         }
         items
+    }
+
+    /// One item for each issuer that signs with the Secret, or else one for the Secret itself.
+    fn signing_with(&self, holder: &Holder<'a>, is_below: bool, done: bool) -> Vec<Item<'a>> {
+        let (object, issuers) = (holder.object, self.issuers_with(holder));
+        let note = match (done, is_below) {
+            (true, _) => String::new(),
+            (_, true) => format!("a CA below it: {}", self.how_to_reissue(holder)),
+            _ if issuers.is_empty() => "whatever signs with it must take the new CA".into(),
+            _ => "put the new CA here, or name another Secret".into(),
+        };
+        if !issuers.is_empty() {
+            return issuers
+                .iter()
+                .map(|issuer| Item::new(object, &note, Some(done)).via(Some(issuer)))
+                .collect();
+        }
+        // A program may fetch it by API, or it may only be left over.
+        let is_in_use = !self.index.consumers.mounts_of_object(object).is_empty()
+            || is_below && !self.index.orders_of_holder(holder).is_empty();
+        let item = Item::new(object, note, (done || is_in_use).then_some(done));
+        Vec::from_iter((is_below || !done).then_some(item))
     }
 
     pub(super) fn reissue(&self) -> Vec<Item<'a>> {
@@ -77,17 +88,21 @@ impl<'i, 'a> Rotation<'i, 'a> {
                 items.push(Item::new(holder.object, note, Some(done)).via(writer));
             }
         }
-        items.extend(self.unissued().map(|order| Item::new(order.object, renew(order), None)));
+        for (family, _) in self.families() {
+            let note = |order| format!("its Secret is not in the input: {}", renew(order));
+            items.extend(self.unissued(family).map(|order| Item::new(order.object, note(order), None)));
+        }
+        items.extend(self.injected());
         items
     }
 
-    /// What asks one of the old CA's issuers, and has no Secret in the input.
-    fn unissued(&self) -> impl Iterator<Item = &'i Order<'a>> {
-        let (index, keys) = (self.index, self.old.authorities.iter().collect::<HashSet<_>>());
+    /// What asks one of the family's issuers, and has no Secret in the input.
+    fn unissued(&self, family: &Family) -> impl Iterator<Item = &'i Order<'a>> {
+        let (index, keys) = (self.index, family.authorities.iter().collect::<HashSet<_>>());
         index.orders.iter().filter(move |order| {
             index.secret_of(order).is_some_and(|secret| secret.holders.is_empty())
                 && index.signing_secret(order).is_some_and(|signer| {
-                    self.absent.is_some_and(|absent| std::ptr::eq(absent, signer))
+                    self.absent().is_some_and(|absent| std::ptr::eq(absent, signer))
                         || index.keys_in(signer).iter().any(|key| keys.contains(key))
                 })
         })
@@ -134,7 +149,9 @@ impl<'i, 'a> Rotation<'i, 'a> {
                 }
             }
         }
-        for (order, (name, _)) in self.unissued().filter_map(|order| Some((order, order.secret.as_ref()?))) {
+        for (order, (name, _)) in
+            self.unissued(&self.old).filter_map(|order| Some((order, order.secret.as_ref()?)))
+        {
             add(Kind::Secret, order.namespace(), name, false, 0);
         }
         for server in &index.consumers.servers {

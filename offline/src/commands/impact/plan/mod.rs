@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
+use super::Authority;
 use super::family::Family;
 use crate::index::{Index, KeyId, Secret};
 use crate::{Object, Place};
@@ -61,24 +62,24 @@ pub struct Rotation<'i, 'a> {
     /// Whoever trusts one of these keys trusts the old CA.
     old_lineage: BTreeSet<KeyId>,
     new_lineage: BTreeSet<KeyId>,
-    /// The old CA's Secret, if the input only refers to it.
-    absent: Option<&'i Secret<'a>>,
+    /// How the user named the old CA.
+    named: &'i Authority,
 }
 
 impl<'i, 'a> Rotation<'i, 'a> {
-    pub fn new(
-        index: &'i Index<'a>,
-        old: Option<KeyId>,
-        new: Option<KeyId>,
-        absent: Option<&'i Secret<'a>>,
-    ) -> Self {
+    pub fn new(index: &'i Index<'a>, named: &'i Authority, old: Option<KeyId>, new: Option<KeyId>) -> Self {
         let lineage = |key: Option<KeyId>| key.map(|key| index.lineage(key)).unwrap_or_default();
         let mut new_lineage = lineage(new);
         // The old CA may have signed the new one for the meantime, but it is going away.
         new_lineage.retain(|key| Some(*key) != old);
         let (old_lineage, old, new) =
             (lineage(old), Family::below(index, old, new), Family::below(index, new, old));
-        Self { index, old, new, old_lineage, new_lineage, absent }
+        Self { index, old, new, old_lineage, new_lineage, named }
+    }
+
+    /// The old CA's Secret, if the input only refers to it.
+    fn absent(&self) -> Option<&'i Secret<'a>> {
+        self.named.secret(self.index).filter(|_| self.old.authorities.is_empty())
     }
 
     pub fn steps(&self) -> Vec<Step<'a>> {
