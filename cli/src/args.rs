@@ -2,17 +2,16 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
-use pki_contract_offline::input::KeySearch;
 use pki_contract_offline::{Manifests, Policy, is_subdomain};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use crate::cluster;
 use crate::console::Console;
-use crate::files::{self, Excluded, Visitor};
-use crate::output::{count, location};
+use crate::files::{self, Excluded, Roots, Selection};
 use crate::remarks;
 
 #[derive(Args)]
@@ -39,7 +38,7 @@ impl Settings {
 }
 
 /// `--namespace` is one of them because, unlike kubectl's, it selects nothing.
-const FOR_FILES: [&str; 4] = ["paths", "namespace", "exclude", "allow_empty"];
+const FOR_FILES: [&str; 5] = ["paths", "namespace", "exclude", "tracked", "allow_empty"];
 
 #[derive(Args)]
 pub struct Input {
@@ -52,12 +51,18 @@ pub struct Input {
     /// Read the cluster of this context of the kubeconfig
     #[arg(long, value_name = "NAME", conflicts_with_all = FOR_FILES)]
     context: Option<String>,
+    /// Give up on a cluster that is not read by then, such as 90s or 5m
+    #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration)]
+    pub timeout: Duration,
     /// The namespace of objects that name none [default: default]
     #[arg(short, long, value_name = "NS", value_parser = object_name)]
     namespace: Option<String>,
     /// Leave out paths that match, as a line of .gitignore would; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+    /// In a folder, read only the files that Git tracks or has staged
+    #[arg(long)]
+    tracked: bool,
     /// Accept a file or standard input that holds no Kubernetes object
     #[arg(long)]
     allow_empty: bool,
@@ -66,53 +71,59 @@ pub struct Input {
     whole: bool,
 }
 
+/// What only `check` does with files.
+#[derive(Args, Default)]
+pub struct Repository {
+    /// Also search every file, manifest or not, for private keys
+    #[arg(long, conflicts_with_all = ["cluster", "context"])]
+    repository: bool,
+    /// Run kustomize on each kustomization that no other includes, and judge each as a cluster
+    #[arg(long, conflicts_with_all = ["cluster", "context"])]
+    kustomize: bool,
+}
+
 impl Input {
     /// Reports what it could not read, which makes the exit status 2, and what it passed over.
     pub fn read(&self, console: &mut Console) -> io::Result<Manifests> {
-        let manifests = self.read_searching(console, false)?;
+        let manifests = self.read_repository(console, &Repository::default())?;
+        if manifests.is_namespace_assumed && manifests.without_namespace() > 0 {
+            console.note(remarks::namespace_assumed(&manifests));
+        }
+        if manifests.misnamed().next().is_some() {
+            console.note(remarks::misnamed(&manifests));
+        }
         for line in remarks::passed_over(&manifests.passed_over) {
             console.note(format_args!("passed over {line}"));
         }
         Ok(manifests)
     }
 
-    /// As `read`, for a command that has its own summary of what was passed over.
-    pub fn read_searching(&self, console: &mut Console, search_keys: bool) -> io::Result<Manifests> {
-        let mut search = KeySearch::default();
-        let visitor: Visitor = &mut |file, bytes| search.search(file, &files::repository_path(file), bytes);
-        let mut manifests = self.read_visiting(console, search_keys.then_some(visitor))?;
-        manifests.key_search = search_keys.then_some(search);
-        Ok(manifests)
+    pub fn roots(&self) -> Roots {
+        Roots::new(&self.paths)
     }
 
-    pub fn read_visiting(&self, console: &mut Console, visitor: Option<Visitor>) -> io::Result<Manifests> {
+    /// As `read`, for a command that has its own notes, and its own summary of what was passed over.
+    pub fn read_repository(&self, console: &mut Console, flags: &Repository) -> io::Result<Manifests> {
         if self.cluster || self.context.is_some() {
-            let mut manifests = cluster::read(self.context.as_deref())?;
+            let mut manifests = cluster::read(console, self.context.as_deref(), self.timeout)?;
             manifests.sort();
             remarks::unreadable(console, &manifests.unreadable);
             return Ok(manifests);
         }
-        let mut manifests = Manifests::new(self.namespace.as_deref().unwrap_or("default"));
+        let selection = Selection {
+            paths: &self.paths,
+            excluded: Excluded::new(&self.exclude)?,
+            namespace: self.namespace.as_deref().unwrap_or("default"),
+            is_tracked_only: self.tracked,
+            searches_keys: flags.repository,
+            runs_kustomize: flags.kustomize,
+        };
+        let mut manifests = Manifests::new(selection.namespace);
         manifests.allow_empty = self.allow_empty;
         manifests.is_whole = self.whole;
         manifests.is_namespace_assumed = self.namespace.is_none();
-        files::read(&self.paths, &Excluded::new(&self.exclude)?, &mut manifests, visitor);
+        files::read(&selection, &mut manifests)?;
         remarks::unreadable(console, &manifests.unreadable);
-        let homeless = manifests.without_namespace();
-        if homeless > 0 && self.namespace.is_none() {
-            console.note(format_args!(
-                "{} taken to be in `default`; entries may hold only in other namespaces, so pass --namespace",
-                count(homeless, "object")
-            ));
-        }
-        let misnamed: Vec<_> = manifests.misnamed().map(|place| location(&place.file, place.line)).collect();
-        if !misnamed.is_empty() {
-            console.note(format_args!(
-                "entries may miss {} with a name or namespace that Kubernetes would refuse: {}",
-                count(misnamed.len(), "object"),
-                remarks::first_few(&misnamed)
-            ));
-        }
         manifests.sort();
         Ok(manifests)
     }
@@ -141,6 +152,17 @@ fn unix_time(text: &str) -> Result<i64, &'static str> {
         .or_else(|_| OffsetDateTime::parse(&format!("{text}T00:00:00Z"), &Rfc3339));
     time.map(OffsetDateTime::unix_timestamp)
         .map_err(|_| "write YYYY-MM-DD, or a time such as 2027-03-31T12:00:00Z")
+}
+
+/// As kubectl's `--request-timeout`: a number alone is seconds, and 0 is no limit.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    const FOR_EVER: Duration = Duration::from_secs(100 * 365 * 86_400);
+    let parsed = text.parse::<kube::core::Duration>().or_else(|_| format!("{text}s").parse());
+    let parsed =
+        parsed.ok().filter(|parsed| !parsed.is_negative()).ok_or("write a time such as 90s or 5m")?;
+    Ok(Some(Duration::from(parsed))
+        .filter(|time| !time.is_zero())
+        .map_or(FOR_EVER, |time| time.min(FOR_EVER)))
 }
 
 /// An empty or misspelt namespace would match no entry, and so pass everything.

@@ -8,7 +8,7 @@ use pki_contract_offline::Manifests;
 
 use crate::args::{now, object_name};
 use crate::console::{Console, Status};
-use crate::files::{self, Excluded};
+use crate::files;
 use crate::output::BOLD;
 use crate::remarks;
 
@@ -31,7 +31,7 @@ pub struct Extract {
 impl Extract {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
         let mut manifests = Manifests::new("default");
-        files::read(&[self.path], &Excluded::new(&[])?, &mut manifests, None);
+        files::read_path(self.path, &mut manifests)?;
         remarks::unreadable(console, &manifests.unreadable);
         if !manifests.unreadable.is_empty() {
             return Err(io::Error::other("nothing was extracted"));

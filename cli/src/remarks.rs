@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use pki_contract_offline::Unreadable;
-use pki_contract_offline::input::{PassedOver, Reason};
+use pki_contract_offline::input::{EMPTY, PassedOver, Reason};
+use pki_contract_offline::{Manifests, Unreadable};
 
 use crate::console::Console;
 use crate::output::{count, location};
@@ -15,12 +15,29 @@ const LONGEST_NAMING: usize = 100;
 pub fn unreadable(console: &mut Console, unreadable: &[Unreadable]) {
     for errors in unreadable.chunk_by(|a, b| a.file == b.file) {
         for Unreadable { file, line, problem } in errors.iter().take(MOST_ERRORS_OF_A_FILE) {
-            console.error(format_args!("{}: {problem}", location(file, *line)));
+            let way_out = if problem == EMPTY { " If that is intended, pass --allow-empty" } else { "" };
+            console.error(format_args!("{}: {problem}{way_out}", location(file, *line)));
         }
         if let Some(rest @ [first, ..]) = errors.get(MOST_ERRORS_OF_A_FILE..) {
             console.error(format_args!("{}: has {}", first.file, count(rest.len(), "more error")));
         }
     }
+}
+
+pub fn namespace_assumed(manifests: &Manifests) -> String {
+    let objects = count(manifests.without_namespace(), "object");
+    format!(
+        "{objects} taken to be in `default`; entries may hold only in other namespaces, so pass --namespace"
+    )
+}
+
+pub fn misnamed(manifests: &Manifests) -> String {
+    let places: Vec<_> = manifests.misnamed().map(|place| location(&place.file, place.line)).collect();
+    let objects = count(places.len(), "object");
+    format!(
+        "entries may miss {objects} with a name or namespace that Kubernetes would refuse: {}",
+        first_few(&places)
+    )
 }
 
 /// For each reason a line that counts them and names the first.

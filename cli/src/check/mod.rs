@@ -11,17 +11,17 @@ use indicatif::{ProgressBar, ProgressStyle};
 use pki_contract_offline::commands::check::{Answer, Note, Options, StaleException, check};
 use pki_contract_offline::report::{Baseline, Identity};
 
-use crate::args::{Clock, Input, Settings};
+use crate::args::{Clock, Input, Repository, Settings};
 use crate::console::{Console, Status};
 use crate::files;
 use crate::output::{count, write_json};
-use crate::remarks::first_few;
+use crate::remarks::{self, first_few};
 
 const EXAMPLES: &str = "\
 Examples:
   pki-contract check --cluster --settings contract.yaml
   helm template shop ./chart | pki-contract check --namespace shop -
-  pki-contract check --repository --fail-on warn --exclude 'testdata/' .
+  pki-contract check --repository --kustomize --exclude 'testdata/' .
   pki-contract check --output json . > known.json; pki-contract check --baseline known.json .";
 
 /// Judge manifests or a cluster as the policy would, and by the rules that need several objects
@@ -34,9 +34,8 @@ pub struct Check {
     input: Input,
     #[command(flatten)]
     clock: Clock,
-    /// Also search every file, manifest or not, for private keys
-    #[arg(long, conflicts_with_all = ["cluster", "context"])]
-    repository: bool,
+    #[command(flatten)]
+    repository: Repository,
     /// Leave out the findings in this earlier `--output json`
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -70,7 +69,7 @@ impl Check {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
         let policy = self.settings.policy(console)?;
         let baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        let manifests = self.input.read_searching(console, self.repository)?;
+        let manifests = self.input.read_repository(console, &self.repository)?;
 
         let style =
             ProgressStyle::with_template("checking {wide_bar} {pos}/{len}").map_err(io::Error::other)?;
@@ -87,7 +86,12 @@ impl Check {
         match self.output {
             Format::Text => text::write(console, &answer, self.all),
             Format::Json => write_json(console, &answer),
-            Format::Sarif => sarif::write(console, &answer),
+            Format::Sarif => {
+                if let Some(note) = sarif::overflow(&answer) {
+                    console.note(note);
+                }
+                sarif::write(console, &answer, &self.input.roots())
+            }
         }
     }
 
@@ -96,7 +100,11 @@ impl Check {
         // The text has this one as its summary.
         let is_said = self.output == Format::Text || !answer.unreadable.is_empty();
         for note in answer.notes.iter().filter(|note| **note != Note::NothingToCheck || !is_said) {
-            console.note(note);
+            console.note(match note {
+                Note::NamespaceAssumed => remarks::namespace_assumed(answer.index.manifests),
+                Note::Misnamed => remarks::misnamed(answer.index.manifests),
+                _ => note.to_string(),
+            });
         }
         for StaleException { index, reason, has_expired } in &answer.stale_exceptions {
             let state = if *has_expired { "has expired" } else { "silences nothing in this input" };

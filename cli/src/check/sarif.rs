@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pki_contract_offline::check::Reported;
@@ -14,10 +13,14 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::output::write_json;
-use crate::{files, remarks};
+use crate::files::Roots;
+use crate::output::{count, write_json};
+use crate::remarks;
 
 const ESCAPED_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+
+/// GitHub refuses a run with more.
+const MOST_RESULTS: usize = 25_000;
 
 #[derive(Serialize)]
 struct Log<'a> {
@@ -35,14 +38,14 @@ struct Run<'a> {
 }
 
 /// Each result is built as it is written, so that they are never all in memory.
-struct Results<'a>(&'a Answer<'a>);
+struct Results<'a>(&'a Answer<'a>, &'a Roots);
 
-pub fn write(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
+pub fn write(out: &mut impl Write, answer: &Answer, roots: &Roots) -> io::Result<()> {
     let rules: Vec<_> = rules().map(descriptor).collect();
     let run = Run {
         tool: json!({"driver": {"name": "pki-contract", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
-        invocations: [invocation(answer)],
-        results: Results(answer),
+        invocations: [invocation(answer, roots)],
+        results: Results(answer, roots),
     };
     write_json(
         out,
@@ -65,8 +68,17 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn invocation(answer: &Answer) -> Value {
-    let (mut notifications, mut uris) = (Vec::new(), Uris::new(answer));
+/// What to tell the user if not all findings fit.
+pub fn overflow(answer: &Answer) -> Option<String> {
+    let rest = answer.findings.len().checked_sub(MOST_RESULTS).filter(|rest| *rest > 0)?;
+    Some(format!(
+        "the SARIF leaves out the {} least severe, since GitHub takes {MOST_RESULTS}",
+        count(rest, "finding")
+    ))
+}
+
+fn invocation(answer: &Answer, roots: &Roots) -> Value {
+    let (mut notifications, mut uris) = (Vec::new(), Uris::new(answer, roots));
     for broken in answer.unreadable {
         let locations = [uris.location(&broken.file, broken.line)];
         notifications
@@ -75,18 +87,24 @@ fn invocation(answer: &Answer) -> Value {
     for line in remarks::passed_over(answer.passed_over) {
         notifications.push(json!({"level": "note", "message": message(&format!("Passed over {line}"))}));
     }
+    notifications.extend(overflow(answer).map(|note| json!({"level": "warning", "message": message(&note)})));
     json!({
-        "executionSuccessful": answer.unreadable.is_empty(),
+        // With `false`, GitHub would drop the results of the files that were read.
+        "executionSuccessful": true,
         "toolExecutionNotifications": notifications,
     })
 }
 
 impl Serialize for Results<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (answer, mut uris, mut occurrences) = (self.0, Uris::new(self.0), HashMap::new());
-        let open = answer.findings.iter().map(|finding| (finding, None));
-        let excepted = answer.excepted.iter().map(|(reported, reason)| (reported, Some(reason)));
-        serializer.collect_seq(open.chain(excepted).map(|(reported, reason)| {
+        let (mut uris, mut occurrences) = (Uris::new(self.0, self.1), HashMap::new());
+        // What an exception silences is left out: GitHub opens an alert whatever `suppressions` says.
+        let mut findings: Vec<_> = self.0.findings.iter().collect();
+        if findings.len() > MOST_RESULTS {
+            let position = |reported: &Reported| rules().position(|rule| rule.name == reported.finding.rule);
+            findings.sort_by_cached_key(|reported| (reported.action, position(reported)));
+        }
+        serializer.collect_seq(findings.into_iter().take(MOST_RESULTS).map(|reported| {
             let Reported { finding, place, field_line, related, .. } = reported;
             let hash = fingerprint(reported);
             let occurrence =
@@ -106,12 +124,6 @@ impl Serialize for Results<'_> {
                     location
                 });
                 result["relatedLocations"] = places.collect();
-            }
-            if let Some(reason) = reason {
-                // A viewer that knows no suppressions must still not fail the check.
-                result["level"] = "note".into();
-                result["suppressions"] =
-                    json!([{"kind": "external", "status": "accepted", "justification": reason}]);
             }
             result
         }))
@@ -140,20 +152,19 @@ fn message(text: &str) -> Value {
 /// Files as URIs from the root of their repository, or else from the working folder.
 struct Uris<'a> {
     known: HashMap<&'a str, String>,
-    are_files: bool,
+    /// Absent for a cluster.
+    roots: Option<&'a Roots>,
 }
 
 impl<'a> Uris<'a> {
-    fn new(answer: &Answer) -> Self {
-        Self { known: HashMap::new(), are_files: !answer.index.manifests.is_whole_cluster }
+    fn new(answer: &Answer, roots: &'a Roots) -> Self {
+        Self { known: HashMap::new(), roots: (!answer.index.manifests.is_whole_cluster).then_some(roots) }
     }
 
     fn location(&mut self, file: &'a str, line: usize) -> Value {
-        let is_file = self.are_files && file != "-";
         let uri = self.known.entry(file).or_insert_with(|| {
-            let path = if is_file { files::from_root(Path::new(file)) } else { None };
-            let path = path.map_or(file.into(), |path| path.display().to_string());
-            let path = path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
+            let path =
+                self.roots.filter(|_| file != "-").map_or(file.into(), |roots| roots.repository_path(file));
             utf8_percent_encode(&path, ESCAPED_IN_A_PATH).to_string()
         });
         json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}})

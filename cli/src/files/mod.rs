@@ -1,18 +1,26 @@
 //! Files, folders and standard input.
 
+mod chart;
+mod clusters;
 mod exclude;
-mod unrendered;
+mod flux;
+mod git;
+mod kustomizations;
+mod origin;
+mod render;
+mod roots;
 mod walk;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use pki_contract_offline::input::Reason;
+use pki_contract_offline::input::{KeySearch, Reason};
 use pki_contract_offline::{Manifests, Unreadable, printable};
 
 pub use exclude::Excluded;
-use unrendered::Patches;
+use kustomizations::Kustomizations;
+pub use roots::Roots;
 use walk::Entry;
 
 use crate::output::spinner;
@@ -20,82 +28,101 @@ use crate::output::spinner;
 /// A file is held in memory whole, and a named device may never end.
 const LARGEST_FILE: u64 = 1 << 30;
 
-/// Sees the name and the bytes of every file, whether or not it is a manifest.
-pub type Visitor<'a> = &'a mut dyn FnMut(&str, &[u8]);
+/// Which files to read, and how.
+pub struct Selection<'a> {
+    pub paths: &'a [PathBuf],
+    pub excluded: Excluded,
+    /// For objects that name none.
+    pub namespace: &'a str,
+    pub is_tracked_only: bool,
+    pub searches_keys: bool,
+    pub runs_kustomize: bool,
+}
+
+impl Selection<'_> {
+    fn excludes(&self, path: &Path) -> bool {
+        let root = self.paths.iter().find(|root| path.starts_with(root));
+        self.excluded.under(root.map_or(Path::new("."), PathBuf::as_path)).has(path, path.is_dir())
+    }
+}
 
 /// Adds what the paths hold. What cannot be read is noted in `manifests`, and the rest is still read.
-pub fn read(paths: &[PathBuf], excluded: &Excluded, manifests: &mut Manifests, mut visitor: Option<Visitor>) {
-    let progress = spinner();
-    let entries = walk::list(paths, excluded);
-    let patches = Patches::named_in(entries.iter().filter_map(|(path, entry)| match entry {
-        Entry::Named | Entry::Found => Some(path.as_path()),
-        _ => None,
-    }));
+pub fn read(selection: &Selection, manifests: &mut Manifests) -> io::Result<()> {
+    let (progress, roots, entries) = (spinner(), Roots::new(selection.paths), walk::list(selection));
+    let files = entries.iter().filter(|(_, entry)| matches!(entry, Entry::Named | Entry::InFolder));
+    let kustomizations = Kustomizations::among(files.map(|(path, _)| path.as_path()));
+    manifests.key_search = selection.searches_keys.then(KeySearch::default);
+    let mut pipes = Vec::new();
     for (path, entry) in entries {
         let file = path.display().to_string();
-        let bytes = match &entry {
-            Entry::Found if visitor.is_none() && !is_yaml_or_json(&path) => {
-                manifests.pass_over(&file, Reason::OtherFormat);
-                continue;
-            }
-            Entry::PassedOver(reason) => {
-                manifests.pass_over(&file, *reason);
-                continue;
-            }
-            Entry::Failed(problem) => Err(problem.clone()),
-            Entry::Stdin => read_all(io::stdin()).map_err(|error| error.to_string()),
-            Entry::Named | Entry::Found => {
-                progress.set_message(format!("reading {}", printable(&file)));
-                read_file(&path).map_err(|error| error.to_string())
-            }
-        };
-        let bytes = match bytes {
-            Ok(bytes) => bytes,
-            Err(problem) => {
-                manifests.unreadable.push(Unreadable { file, line: 0, problem });
-                continue;
-            }
-        };
-        if let Some(visit) = &mut visitor {
-            visit(&file, &bytes);
-            // It was searched, which is all that was asked of it.
-            if matches!(entry, Entry::Found) && !is_yaml_or_json(&path) {
-                continue;
-            }
+        progress.set_message(format!("reading {}", printable(&file)));
+        if matches!(entry, Entry::Stdin) || matches!(entry, Entry::Named) && !path.is_file() {
+            pipes.push(file.clone());
         }
+        let Some(bytes) = read_and_search(&path, &entry, &roots, manifests) else { continue };
         // A search for keys may be given any file by name, as a Git hook does with those that changed.
         let may_be_anything =
-            visitor.is_some() && path.is_file() && (manifests.allow_empty || !is_yaml_or_json(&path));
-        if !matches!(entry, Entry::Found) && !may_be_anything {
+            selection.searches_keys && path.is_file() && (manifests.allow_empty || !is_yaml_or_json(&path));
+        if !matches!(entry, Entry::InFolder) && !may_be_anything {
             manifests.read(&file, bytes);
-        } else if let Some(reason) = why_not_a_manifest(&path, &bytes, &patches) {
+        } else if !is_yaml_or_json(&path) {
+            manifests.pass_over(&file, Reason::OtherFormat);
+        } else if let Some(reason) = chart::why_no_manifest(&path, &bytes) {
             manifests.pass_over(&file, reason);
+        } else if kustomizations.has_patch(&path) {
+            manifests.pass_over(&file, Reason::KustomizePatch);
         } else {
             manifests.read_found(&file, bytes);
         }
     }
+    let rendering = selection
+        .runs_kustomize
+        .then(|| clusters::render(manifests, &kustomizations, selection, &roots, &progress));
     progress.finish_and_clear();
+    rendering.transpose()?;
+    kustomizations.unplace(manifests, &roots);
+    origin::trace_piped(manifests, &pipes);
+    Ok(())
 }
 
-fn why_not_a_manifest(path: &Path, bytes: &[u8], patches: &Patches) -> Option<Reason> {
-    if !is_yaml_or_json(path) {
-        Some(Reason::OtherFormat)
-    } else if unrendered::is_helm_template(path, bytes) {
-        Some(Reason::HelmTemplate)
-    } else if patches.has(path) {
-        Some(Reason::KustomizePatch)
-    } else if has_extension(path, "json") && !mentions_a_type(bytes) {
-        // Editors and compilers keep JSON with comments, which no JSON parser would read.
-        Some(Reason::NotAnObject)
-    } else {
-        None
+/// As `read`, for a command with one path and no flags about files.
+pub fn read_path(path: PathBuf, manifests: &mut Manifests) -> io::Result<()> {
+    let (paths, excluded) = (&[path], Excluded::new(&[])?);
+    let (is_tracked_only, searches_keys, runs_kustomize) = Default::default();
+    read(
+        &Selection { paths, excluded, namespace: "default", is_tracked_only, searches_keys, runs_kustomize },
+        manifests,
+    )
+}
+
+/// The bytes, unless nothing more is to be done with the file.
+fn read_and_search(path: &Path, entry: &Entry, roots: &Roots, manifests: &mut Manifests) -> Option<Vec<u8>> {
+    let file = path.display().to_string();
+    let is_only_searched = matches!(entry, Entry::InFolder) && !is_yaml_or_json(path);
+    let bytes = match entry {
+        _ if is_only_searched && manifests.key_search.is_none() => {
+            manifests.pass_over(&file, Reason::OtherFormat);
+            return None;
+        }
+        Entry::PassedOver(reason) => {
+            manifests.pass_over(&file, *reason);
+            return None;
+        }
+        Entry::Failed(problem) => Err(problem.clone()),
+        Entry::Stdin => read_all(io::stdin()).map_err(|error| error.to_string()),
+        Entry::Named | Entry::InFolder => read_file(path).map_err(|error| error.to_string()),
+    };
+    match (&mut manifests.key_search, &bytes) {
+        (Some(search), Ok(bytes)) => search.search(&file, &roots.repository_path(path), bytes),
+        (Some(search), Err(problem)) if path.exists() && !path.is_dir() => {
+            search.give_up(&file, &roots.repository_path(path), format!("cannot be read ({problem})"));
+        }
+        _ => {}
     }
-}
-
-fn mentions_a_type(bytes: &[u8]) -> bool {
-    let Some(text) = pki_contract_offline::decode(bytes) else { return true };
-    // An escape could spell either word.
-    ["apiVersion", "kind", "\\u00"].iter().any(|word| text.contains(word))
+    if is_only_searched {
+        return None;
+    }
+    bytes.map_err(|problem| manifests.unreadable.push(Unreadable { file, line: 0, problem })).ok()
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
@@ -118,18 +145,5 @@ fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn too_large() -> io::Error {
-    io::Error::other("is over 1 GiB; split it, or leave it out with --exclude")
-}
-
-/// The path from the root of the file's repository, or else from the working folder.
-pub fn from_root(file: &Path) -> Option<PathBuf> {
-    let file = file.canonicalize().ok()?;
-    let root = walk::repository_root(&file).or_else(|| Path::new(".").canonicalize().ok())?;
-    Some(file.strip_prefix(root).ok()?.to_owned())
-}
-
-/// Spells a file in one way, so that neither an exception nor a baseline depends on how a folder was typed.
-pub fn repository_path(file: &str) -> String {
-    let path = from_root(Path::new(file)).map_or(file.into(), |path| path.display().to_string());
-    path.replace(std::path::MAIN_SEPARATOR, "/")
+    io::Error::other("is over the limit of 1 GiB")
 }

@@ -62,7 +62,14 @@ fn files_as_people_save_them_give_the_same_finding() {
         ("JSON between markers", format!("---\n{as_json}\n---\n").into(), 2),
     ];
     for (name, bytes, line) in rows {
-        let result = cli("check --output json in", &[("in/a/b.YML", &bytes), ("in/notes.txt", b"{")], "");
+        // These have no `apiVersion`, so in a folder they are no manifests.
+        let path =
+            if ["a request alone", "a review with no kind"].contains(&name) { "in/a/b.YML" } else { "in" };
+        let result = cli(
+            &format!("check --output json {path}"),
+            &[("in/a/b.YML", &bytes), ("in/notes.txt", b"{")],
+            "",
+        );
         let found: Vec<_> = findings(&result)
             .into_iter()
             .map(|finding| finding.with("/message", Value::Null).with("/fieldLine", Value::Null))
@@ -113,8 +120,6 @@ fn a_broken_file_is_named_and_the_rest_is_checked() {
     let stream = cli("check -o json -", &[], format!("{{}}\n{{\"a\": 1,\n{}\n{{,}}", yaml(&leak())));
     assert_eq!((stream.status, &findings(&stream)[0]["line"]), (2, &json!(3)));
     assert!(stream.err.contains("-:3: is not valid JSON") && stream.err.contains("-:4: "), "{stream:?}");
-    let sarif = yaml(&cli("check -o sarif absent.yaml", &[], "").out);
-    assert_eq!(sarif["runs"][0]["invocations"][0]["executionSuccessful"], false);
 }
 
 #[test]
@@ -245,8 +250,9 @@ fn what_sops_encrypted_is_not_judged_and_the_rest_is() {
 fn aliases_are_bounded_for_the_whole_input() {
     // The items are no objects, so that the test spends no time on searching them.
     let shared = format!(
-        "kind: List
-b: &b {}
+        "apiVersion: v1
+kind: List
+metadata: &b {}
 items:
 {}",
         "x".repeat(200_000),

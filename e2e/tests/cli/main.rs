@@ -1,6 +1,8 @@
 //! The command line, as a user runs it.
 
+mod cluster;
 mod commands;
+mod gitops;
 mod input;
 mod manual;
 mod outages;
@@ -9,6 +11,7 @@ mod rule_pages;
 mod sarif;
 mod survey;
 mod who_can;
+mod workflow;
 
 use std::fs;
 use std::process::Command;

@@ -37,6 +37,7 @@ fn a_folder_passes_over_what_is_not_rendered_and_counts_it() {
             "Passed over 1 Helm template (check the output of `helm template`): ./chart/templates/sub/secret.yaml",
             "Passed over 2 Kustomize patch files",
             "Passed over 3 documents with no Kubernetes object",
+            "Passed over 1 file of a chart's own",
             "Passed over 1 path under --exclude: ./old",
             "Passed over 1 path that Git ignores: ./build\n",
             "Passed over 2 files not named .yaml",
@@ -89,6 +90,93 @@ fn a_walk_reads_regular_files_once_and_all_that_git_tracks() {
     let result = run(command.args(["check", "--repository", "-o", "json", "."]).current_dir(&folder), "");
     assert_eq!(places(&result, "committed-key"), ["./a.yaml:8", "./tracked.key:1"]);
     assert_eq!((result.status, places(&result, "exposed-key")), (1, vec!["./a.yaml:7".to_owned()]));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_that_fan_out_are_walked_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let level = |number: usize| folder.path().join(number.to_string());
+    for number in 0..=32 {
+        fs::create_dir(level(number)).unwrap();
+        for link in ["a", "b"].iter().filter(|_| number < 32) {
+            std::os::unix::fs::symlink(level(number + 1), level(number).join(link)).unwrap();
+        }
+    }
+    fs::write(level(30).join("leak.yaml"), leak()).unwrap();
+    let found = |path| {
+        places(
+            &run(Command::new(cli_path()).args(["check", "-o", "json", path]).current_dir(&folder), ""),
+            "exposed-key",
+        )
+    };
+    assert_eq!(found("."), ["./30/leak.yaml:7"]);
+    assert_eq!(found("0"), [format!("0/{}leak.yaml:7", "a/".repeat(30))]);
+}
+
+#[test]
+fn when_git_will_not_say_what_it_tracks_that_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("inner")).unwrap();
+    for (name, text) in [("inner/.gitignore", "*.key"), ("inner/a.key", &*CA.key)] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    for line in ["git init", "git init inner", "git -C inner add --force a.key"] {
+        run(&mut pki_contract_e2e::process::program(folder.path(), line), "").ok();
+    }
+    let check = |is_another_users: &str| {
+        let mut command = pki_contract_e2e::process::program(folder.path(), cli_path().to_str().unwrap());
+        command.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", is_another_users).env("GIT_CONFIG_NOSYSTEM", "1");
+        run(command.args(["check", "--repository", "-o", "json", "."]), "")
+    };
+    assert_eq!(findings(&check("0"))[0]["name"], "inner/a.key");
+    let refused = check("1");
+    assert!(refused.status == 2 && refused.err.contains("safe.directory"), "{refused:?}");
+}
+
+#[test]
+fn a_file_that_cannot_be_searched_is_unchecked() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.xz"), b"\xfd7zXZ\0 and the rest of it").unwrap();
+    fs::File::create(folder.path().join("disk.img")).unwrap().set_len((1 << 30) + 1).unwrap();
+    let result = run(
+        Command::new(cli_path()).args(["check", "--repository", "-o", "json", "."]).current_dir(&folder),
+        "",
+    );
+    assert_eq!(places(&result, "unchecked"), ["./a.xz:1", "./disk.img:1"]);
+}
+
+#[test]
+fn one_key_in_a_helm_release_is_one_finding() {
+    let release = object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "a")
+        .with("/spec", json!({"values": {"key": LEAF.key}}));
+    for (settings, rule) in [("", "committed-key"), ("rules: {committed-key: 'off'}", "inline-key")] {
+        let result =
+            cli("check --repository -o json -s s -", &[("s", settings.as_bytes())], release.to_string());
+        assert_eq!(findings(&result).iter().map(|finding| &finding["rule"]).collect::<Vec<_>>(), [rule]);
+    }
+}
+
+#[test]
+fn a_key_is_found_in_a_large_file_and_in_a_store_with_no_password() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let hashes: String =
+        (0..70_000).map(|_| format!("{:032x}{:032x}\n", random.u128(..), random.u128(..))).collect();
+    let (large, store) = (hashes + &CA.key, pki_contract_e2e::containers::key_store(&LEAF, "", false));
+    let result = cli("check --repository -o json .", &[("a.sql", large.as_bytes()), ("b.p12", &store)], "");
+    assert_eq!(places(&result, "committed-key"), ["./a.sql:70001", "./b.p12:1"]);
+}
+
+#[test]
+fn each_of_many_keys_has_its_own_line_and_pin() {
+    let keys: Vec<_> = (0..40).map(|seed| Spec { seed, ..Spec::leaf("a") }.self_signed().key).collect();
+    let result = cli("check --repository -o json .", &[("keys", keys.concat().as_bytes())], "");
+    let lines: Vec<_> =
+        (0..40).map(|number| format!("./keys:{}", 1 + number * keys[0].lines().count())).collect();
+    assert_eq!(places(&result, "committed-key"), lines);
+    let pins: std::collections::HashSet<_> =
+        findings(&result).iter().map(|finding| finding["about"]["pin"].to_string()).collect();
+    assert_eq!(pins.len(), 40);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn it_fits_the_schema_and_has_what_github_asks_for() {
         ("s.txt", settings),
         ("a b.yaml", &leak().into_bytes()),
         ("b.yaml", excepted.as_bytes()),
-        ("broken.yaml", b"a: ["),
+        ("broken.yaml", b"apiVersion: v1\nkind: ["),
         ("key.pem", CA.key.as_bytes()),
     ];
     let result = cli("check --repository -o sarif -s s.txt .", &files, "");
@@ -56,9 +56,13 @@ fn it_fits_the_schema_and_has_what_github_asks_for() {
         leak["locations"][0]["physicalLocation"],
         json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 7}})
     );
-    let suppressed: Vec<_> = results.iter().filter_map(|result| result.get("suppressions")).collect();
-    assert_eq!(suppressed, [&json!([{"kind": "external", "status": "accepted", "justification": "moving"}])]);
-    assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+    let told = |rule: &str| results.iter().filter(|result| result["ruleId"] == rule).count();
+    assert_eq!(told("exposed-key"), 1, "what an exception silences must open no alert");
+    let invocation = &run["invocations"][0];
+    assert_eq!(
+        [&invocation["executionSuccessful"], &invocation["toolExecutionNotifications"][0]["level"]],
+        [&json!(true), &json!("error")]
+    );
 }
 
 #[test]
@@ -78,7 +82,7 @@ fn a_fingerprint_follows_its_finding_and_no_other() {
 #[test]
 fn uris_start_at_the_repository() {
     let folder = tempfile::tempdir().unwrap();
-    for inner in [".git", "apps/shop", "other"] {
+    for inner in [".git", "apps/shop/.git", "other"] {
         fs::create_dir_all(folder.path().join(inner)).unwrap();
     }
     let file = folder.path().join("apps/shop/a.yaml");
@@ -96,4 +100,18 @@ fn text_from_outside_makes_no_link_and_no_placeholder() {
     let result = cli("check --repository -o sarif .", &[("[a](b){0}", CA.key.as_bytes())], "");
     let text = run_of(&result)["results"][0]["message"]["text"].to_string();
     assert!(text.starts_with(r#""File \\[a\\](b){{0}}, "#), "{text}");
+}
+
+#[test]
+fn past_what_github_takes_the_worst_are_kept() {
+    let names: Vec<_> = (0..100).map(|number| format!("a{number}.test")).collect();
+    let asking =
+        |number| certificate(&format!("a{number}"), "Issuer/a", &json!({"dnsNames": names}).to_string());
+    let mut objects: Vec<_> = (0..251).map(asking).collect();
+    objects.push(yaml(&leak().replace("tenant-a", "tenant-z")));
+    let settings = b"certificates: [{warnOnly: true, allow: {dnsNames: [b.test]}}]";
+    let result = cli("check -o sarif -s s -", &[("s", settings)], json!(objects).to_string());
+    let results = run_of(&result)["results"].as_array().unwrap().clone();
+    assert_eq!((results.len(), &results[0]["ruleId"]), (25_000, &json!("exposed-key")));
+    assert!(result.err.contains("leaves out the 101 findings"), "{}", result.err);
 }

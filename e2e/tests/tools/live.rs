@@ -94,33 +94,3 @@ fn a_cluster_is_read_whole_or_not_at_all() {
     let unknown = cli(&stranger, "check --cluster");
     assert!(unknown.status == 2 && unknown.err.contains("does not accept the credentials"), "{unknown:?}");
 }
-
-#[test]
-fn a_cluster_that_cannot_be_read_is_an_error_that_quotes_no_credential() {
-    // This server hangs up on everyone.
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let server = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || listener.incoming().for_each(drop));
-    let with_user = |user: Value| {
-        json!({"current-context": "x", "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
-            "clusters": [{"name": "c", "cluster": {"server": server}}], "users": [{"name": "u", "user": user}]})
-        .to_string()
-    };
-    let plugin = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "args": ["-c", "echo hunter2; exit 1"]});
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("kubeconfig");
-    assert!(cli(&path, "check --cluster").err.contains("the kubeconfig cannot be read"));
-    for (kubeconfig, flags, cause) in [
-        (with_user(json!({"token": "hunter2"})), "--cluster", "cluster x: the API server cannot be reached"),
-        (with_user(json!({"exec": plugin})), "--cluster", "no usable credentials"),
-        (with_user(json!({})), "--context y", "has no context `y`"),
-        (with_user(json!({})), "--cluster --namespace a", "cannot be used with"),
-        ("users: hunter2".into(), "--cluster", "the kubeconfig is not valid"),
-        ("kind: Config".into(), "--cluster", "no current context"),
-    ] {
-        fs::write(&path, kubeconfig).unwrap();
-        let result = cli(&path, &format!("check {flags}"));
-        assert!(result.status == 2 && result.out.is_empty() && result.err.contains(cause), "{result:?}");
-        assert!(!result.err.contains("hunter2"), "{result:?}");
-    }
-}

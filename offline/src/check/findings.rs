@@ -130,10 +130,10 @@ impl Entry<'_> {
         self
     }
 
-    /// Nothing if its rule is off, or if it is about a value that is encrypted.
+    /// Nothing if its rule is off, or if it is about a value that is encrypted or yet to be filled in.
     pub(super) fn decide(self, context: Context) -> Option<Reported> {
         let Self { object, mut finding, place, related, decision } = self;
-        if object.is_some_and(|object| object.is_encrypted_at(&finding.field)) {
+        if object.is_some_and(|object| object.is_unknown_at(&finding.field)) {
             return None;
         }
         let (action, exception) = match decision {

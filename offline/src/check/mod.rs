@@ -5,6 +5,7 @@ mod findings;
 mod lookups;
 pub mod registry;
 mod reported;
+mod repository;
 mod rules;
 mod scene;
 
@@ -22,6 +23,7 @@ pub use findings::NotChecked;
 use findings::{Entry, Findings, address};
 use lookups::InputCluster;
 pub use reported::{Reported, Severity};
+pub use repository::judge_repository;
 pub use rules::committed_key::RULE as COMMITTED_KEY;
 use scene::Scene;
 

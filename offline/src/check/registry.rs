@@ -19,6 +19,7 @@ pub static CHECKS: &[&Check] = &[
     &rules::missing_reference::CHECK,
     &rules::name_claimed::CHECK,
     &rules::outlives_issuer::CHECK,
+    &rules::route::CHECK,
     &rules::secret_conflict::CHECK,
     &rules::shim::CHECK,
     &rules::stale_certificate::CHECK,

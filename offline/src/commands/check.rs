@@ -55,6 +55,8 @@ pub struct Summary {
 #[serde(rename_all = "kebab-case")]
 pub enum Note {
     NothingToCheck,
+    NamespaceAssumed,
+    Misnamed,
     NoEntryMatches,
     NoBindings,
     OldBaseline,
@@ -66,6 +68,12 @@ impl fmt::Display for Note {
         f.write_str(match self {
             Self::NothingToCheck => {
                 "Nothing to check: no Secret, Certificate or other kind that the contract knows"
+            }
+            Self::NamespaceAssumed => {
+                "objects that name no namespace are taken to be in `default`; entries may hold only in others"
+            }
+            Self::Misnamed => {
+                "entries may miss an object with a name or namespace that Kubernetes would refuse"
             }
             Self::NoEntryMatches => {
                 "no entry of the default (Cozystack) contract matched anything, so few rules applied; \
@@ -105,7 +113,7 @@ pub struct Options<'o> {
 pub fn check<'a>(policy: &'a Policy, manifests: &'a Manifests, options: Options) -> Answer<'a> {
     let Options { now, has_default_settings, mut baseline, progress } = options;
     let Judgement { mut findings, checked, not_checked, labelled, index } =
-        check::judge(policy, manifests, now, progress);
+        check::judge_repository(policy, manifests, now, progress);
     let stale_exceptions = stale_exceptions(policy, manifests, &findings, now);
     let excepted = findings.extract_if(.., |finding| finding.exception.is_some());
     let reason = |finding: &Reported| Some(&*policy.0.settings.exceptions.get(finding.exception?)?.reason);
@@ -116,7 +124,7 @@ pub fn check<'a>(policy: &'a Policy, manifests: &'a Manifests, options: Options)
     let denials = findings.iter().filter(|finding| finding.is_denial()).count();
     let summary = Summary {
         checked,
-        other_kinds: manifests.objects.len().saturating_sub(checked),
+        other_kinds: manifests.all_objects().count().saturating_sub(checked),
         denials,
         warnings: findings.len() - denials,
         excepted: excepted.len(),
@@ -124,9 +132,15 @@ pub fn check<'a>(policy: &'a Policy, manifests: &'a Manifests, options: Options)
         files_searched: manifests.key_search.as_ref().map(|search| search.files),
         not_checked,
     };
+    let parts = || manifests.clusters.iter().chain([manifests]);
     let notes = [
         (Note::NothingToCheck, checked == 0 && summary.files_searched.is_none()),
-        (Note::NoEntryMatches, has_default_settings && checked > 0 && policy.has_no_entry_for(manifests)),
+        (Note::NamespaceAssumed, manifests.is_namespace_assumed && manifests.without_namespace() > 0),
+        (Note::Misnamed, manifests.misnamed().next().is_some()),
+        (
+            Note::NoEntryMatches,
+            has_default_settings && checked > 0 && parts().all(|part| policy.has_no_entry_for(part)),
+        ),
         (Note::NoBindings, index.lacks_bindings()),
         (Note::OldBaseline, baseline.as_ref().is_some_and(Baseline::has_first_format)),
     ];

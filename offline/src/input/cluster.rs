@@ -1,75 +1,139 @@
 //! Objects that were listed from a cluster, each cut down to what the rules read.
 
 use std::sync::Arc;
+use std::{fmt, io, mem};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pki_contract::internals::material::{Budget, scan};
+use pki_contract::internals::material::Budget;
+use pki_contract::internals::material::scan::{Contents, scan_one};
 use rayon::prelude::*;
 use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Manifests;
-use super::reader::{self, Source};
+use super::reader::{self, InputFile, Parsed};
 use super::text::Part;
-use super::yaml::Allowance;
+use super::yaml::AliasBudget;
 
+/// A page can have hundreds of MiB, so its items are cut down whenever they add up to this.
+const BATCH: usize = 4 << 20;
 /// Stands for a value that no rule needs, such as a password. It is base64 itself.
 const WITHHELD: &str = "d2l0aGhlbGQ=";
 const LAST_APPLIED: &str = "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration";
 
-/// One answer to a list request.
-pub struct Page<'a> {
+/// A request for all objects of one kind.
+pub struct Listing<'a> {
     /// Stands where a file's name would.
-    pub source: &'a str,
+    pub source: &'a Arc<str>,
     pub api_version: &'a str,
     pub kind: &'a str,
-    pub json: &'a str,
 }
 
-#[derive(Deserialize)]
-struct List<'a> {
-    metadata: ListMeta,
-    /// It must be there, though Go may print an empty one as null.
-    #[serde(borrow, deserialize_with = "Option::deserialize")]
-    items: Option<Vec<&'a RawValue>>,
+/// One answer to it.
+pub struct Page {
+    /// The token for the next page.
+    pub next: Option<String>,
+    items: Vec<Parsed>,
+}
+
+impl Manifests {
+    pub fn add_page(&mut self, page: Page) {
+        page.items.into_iter().for_each(|item| self.add(item));
+    }
+}
+
+impl Listing<'_> {
+    pub fn read_page(&self, answer: impl io::Read) -> serde_json::Result<Page> {
+        let mut deserializer = serde_json::Deserializer::from_reader(answer);
+        let page = de::Deserializer::deserialize_map(&mut deserializer, self)?;
+        deserializer.end().map(|()| page)
+    }
+
+    fn read_items(&self, batch: Vec<Box<RawValue>>) -> Vec<Parsed> {
+        let read = |item: Box<RawValue>| {
+            let part = Part { first_line: 0, text: &essentials(self, &item) };
+            reader::read(InputFile { file: self.source, namespace: "" }, &part, &mut AliasBudget::default())
+        };
+        batch.into_par_iter().map(read).collect()
+    }
 }
 
 #[derive(Deserialize)]
 struct ListMeta {
     #[serde(rename = "continue")]
-    next_page: Option<String>,
+    next: Option<String>,
 }
 
-impl Manifests {
-    /// Adds the page's objects, and gives the token for the next page if there is one.
-    pub fn read_page(&mut self, page: &Page) -> serde_json::Result<Option<String>> {
-        let list: List = serde_json::from_str(page.json)?;
-        let file = Arc::from(page.source);
-        let source = Source { file: &file, namespace: "" };
-        let read = |item: &RawValue| {
-            let json = essentials(page, item);
-            reader::read(source, &Part { first_line: 0, text: &json }, &mut Allowance::default())
-        };
-        let items: Vec<_> = list.items.unwrap_or_default().into_par_iter().map(read).collect();
-        for found in items {
-            self.add(found);
+impl<'de> Visitor<'de> for &Listing<'_> {
+    type Value = Page;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a List")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Page, A::Error> {
+        let (mut next, mut items) = (None, None);
+        while let Some(name) = members.next_key::<String>()? {
+            match &*name {
+                "metadata" => next = members.next_value::<ListMeta>()?.next.filter(|token| !token.is_empty()),
+                "items" => items = Some(members.next_value_seed(Items(self))?),
+                _ => _ = members.next_value::<IgnoredAny>()?,
+            }
         }
-        Ok(list.metadata.next_page.filter(|token| !token.is_empty()))
+        Ok(Page { next, items: items.ok_or_else(|| de::Error::missing_field("items"))? })
+    }
+}
+
+struct Items<'a>(&'a Listing<'a>);
+
+impl<'de> DeserializeSeed<'de> for Items<'_> {
+    type Value = Vec<Parsed>;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Vec<Parsed>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Items<'_> {
+    type Value = Vec<Parsed>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    /// Go may print an empty list as null.
+    fn visit_unit<E>(self) -> Result<Vec<Parsed>, E> {
+        Ok(Vec::new())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<Parsed>, A::Error> {
+        let (mut parsed, mut batch, mut size) = (Vec::new(), Vec::new(), 0);
+        while let Some(item) = items.next_element::<Box<RawValue>>()? {
+            size += item.get().len();
+            batch.push(item);
+            if size >= BATCH {
+                parsed.extend(self.0.read_items(mem::take(&mut batch)));
+                size = 0;
+            }
+        }
+        parsed.extend(self.0.read_items(batch));
+        Ok(parsed)
     }
 }
 
 /// The item as an object of its own, on one line.
-fn essentials(page: &Page, item: &RawValue) -> String {
+fn essentials(listing: &Listing, item: &RawValue) -> String {
     // Only an object that nests too deeply to be a `Value` fails here. It stays whole.
     let Ok(mut members) = serde_json::from_str::<serde_json::Map<String, Value>>(item.get()) else {
         return item.get().to_owned();
     };
-    members.insert("apiVersion".into(), page.api_version.into());
-    members.insert("kind".into(), page.kind.into());
+    members.insert("apiVersion".into(), listing.api_version.into());
+    members.insert("kind".into(), listing.kind.into());
     let mut object = Value::Object(members);
     remove(&mut object, "/metadata", "managedFields");
-    match page.kind {
+    match listing.kind {
         "Secret" => withhold_other_values(&mut object),
         "CustomResourceDefinition" => remove(&mut object, "/spec", "versions"),
         _ => {}
@@ -85,29 +149,36 @@ fn remove(object: &mut Value, parent: &str, name: &str) {
 
 /// Passwords, tokens and Helm's releases do not outlive their page.
 fn withhold_other_values(secret: &mut Value) {
-    if let Some(Value::Object(data)) = secret.get_mut("data") {
-        for (key, value) in data {
-            // The rules say what is wrong with these even when they hold nothing that can be parsed.
-            let is_named_as_pki = [".crt", ".key", ".pem"].iter().any(|ending| key.ends_with(ending));
-            let bytes = value.as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
-            if !is_named_as_pki && bytes.is_some_and(|bytes| !is_needed(&bytes)) {
-                *value = WITHHELD.into();
-            }
+    let is_release = secret.get("type").is_some_and(|kind| kind == "helm.sh/release.v1");
+    for (key, value) in secret.get_mut("data").and_then(Value::as_object_mut).into_iter().flatten() {
+        // The rules say what is wrong with these even when they hold nothing that can be parsed.
+        let is_named_as_pki = [".crt", ".key", ".pem"].iter().any(|ending| key.ends_with(ending));
+        let bytes =
+            value.as_str().filter(|_| !is_named_as_pki).and_then(|text| BASE64_STANDARD.decode(text).ok());
+        let Some(found) = bytes.as_deref().and_then(keyless_contents) else { continue };
+        if found.certificates.is_empty() {
+            *value = WITHHELD.into();
+        } else if is_release {
+            let blocks =
+                found.certificates.iter().map(|found| pem::Pem::new("CERTIFICATE", found.certificate.der()));
+            *value = BASE64_STANDARD.encode(pem::encode_many(&blocks.collect::<Vec<_>>())).into();
         }
     }
     if let Some(copy) = secret.pointer_mut(LAST_APPLIED)
-        && copy.as_str().is_some_and(|text| !is_needed(text.as_bytes()))
+        && let Some(found) = copy.as_str().and_then(|text| keyless_contents(text.as_bytes()))
+        && found.certificates.is_empty()
     {
         *copy = WITHHELD.into();
     }
 }
 
-fn is_needed(value: &[u8]) -> bool {
+/// `None` for a value that the rules need as it is.
+fn keyless_contents(value: &[u8]) -> Option<Contents> {
     if value.trim_ascii().is_empty() || memchr::memmem::find(value, b"-----BEGIN").is_some() {
-        return true;
+        return None;
     }
-    let found = scan::scan_one(value, &Budget::default());
-    !(found.keys.is_empty() && found.certificates.is_empty() && found.unopened.is_empty())
+    Some(scan_one(value, &Budget::offline()))
+        .filter(|found| found.keys.is_empty() && found.unopened.is_empty())
 }
 
 #[cfg(test)]
@@ -123,8 +194,11 @@ mod tests {
         let secret = json!({"metadata": {"name": "a", "namespace": "b", "managedFields": []}, "data": data});
         let json = json!({"metadata": {"continue": "next"}, "items": [secret]}).to_string();
         let mut manifests = Manifests::default();
-        let next = manifests.read_page(&Page { source: "c", api_version: "v1", kind: "Secret", json: &json });
-        assert_eq!(next.unwrap().as_deref(), Some("next"));
+        let page = Listing { source: &"c".into(), api_version: "v1", kind: "Secret" }
+            .read_page(json.as_bytes())
+            .unwrap();
+        assert_eq!(page.next.as_deref(), Some("next"));
+        manifests.add_page(page);
         assert_eq!(
             serde_json::from_str::<Value>(&manifests.documents[0].json).unwrap(),
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a", "namespace": "b"},

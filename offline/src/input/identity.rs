@@ -3,6 +3,8 @@
 
 use pki_contract::internals::resource::{Kind, is_subdomain};
 
+use super::placeholder;
+
 pub const INVALID_NAME: &str = "(invalid name)";
 pub const INVALID_NAMESPACE: &str = "(invalid namespace)";
 
@@ -42,7 +44,7 @@ pub fn name(group: &str, name: String) -> String {
         }
         // The APIService of the core group is `v1.`.
         "apiregistration.k8s.io" => is_subdomain(name.trim_end_matches('.')),
-        _ => is_subdomain(&name),
+        _ => is_subdomain(&placeholder::filled(&name)),
     };
     if is_valid { name } else { INVALID_NAME.into() }
 }
@@ -54,6 +56,7 @@ pub fn name_prefix(group: &str, prefix: String) -> String {
 }
 
 pub fn namespace(namespace: String) -> String {
-    let is_label = is_subdomain(&namespace) && namespace.len() <= 63 && !namespace.contains('.');
+    let filled = placeholder::filled(&namespace);
+    let is_label = is_subdomain(&filled) && filled.len() <= 63 && !filled.contains('.');
     if is_label { namespace } else { INVALID_NAMESPACE.into() }
 }

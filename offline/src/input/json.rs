@@ -5,14 +5,14 @@ use std::fmt;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Broken;
+use super::SyntaxError;
 use super::text::newlines;
 
 /// Each error may cost a reading of all that follows it.
 const MOST_ERRORS: usize = 20;
 
 /// The values of a JSON stream, and its errors. After one, it goes on at the next line that starts with a brace.
-pub fn values(mut json: &str) -> (Vec<&RawValue>, Vec<Broken>) {
+pub fn values(mut json: &str) -> (Vec<&RawValue>, Vec<SyntaxError>) {
     let (mut values, mut errors, mut lines_passed) = (Vec::new(), Vec::new(), 0);
     loop {
         let mut stream = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
@@ -21,11 +21,11 @@ pub fn values(mut json: &str) -> (Vec<&RawValue>, Vec<Broken>) {
         };
         let line = lines_passed + error.line();
         if errors.len() == MOST_ERRORS {
-            errors.push(Broken { line, problem: "has too many errors, and was read no further" });
+            errors.push(SyntaxError { line, problem: "has too many errors, and was read no further" });
             return (values, errors);
         }
         let problem = "is not valid JSON; check the commas, quotes and brackets near this line";
-        errors.push(Broken { line, problem });
+        errors.push(SyntaxError { line, problem });
         let broken = json.get(stream.byte_offset()..).unwrap_or_default().trim_start();
         let Some(rest) = broken.find("\n{").and_then(|at| broken.get(at..)) else { return (values, errors) };
         lines_passed += newlines(json.strip_suffix(rest).unwrap_or_default());

@@ -79,7 +79,7 @@ struct IdentifiedKey {
 }
 
 fn scan(bytes: &[u8]) -> Contents {
-    scan_one(bytes, &Budget::default())
+    scan_one(bytes, &Budget::for_file(bytes.len()))
 }
 
 /// Source code and manuals often hold a header alone.
@@ -89,7 +89,7 @@ fn is_usable(key: &FoundKey) -> bool {
 
 fn identify(found: &Contents) -> impl Iterator<Item = IdentifiedKey> {
     found.keys.iter().filter(|key| is_usable(key)).map(|key| {
-        let pin = key.parsed.as_ref().and_then(|parsed| parsed.pin(&Budget::default()));
+        let pin = key.parsed.as_ref().and_then(|parsed| parsed.pin(&Budget::offline()));
         IdentifiedKey { form: key.form, pin: pin.map(|pin| pin.to_string()) }
     })
 }

@@ -19,6 +19,7 @@ const OPTIONAL_NAMESPACED: &[(&str, &str)] = &[
     ("", "Service"),
     ("argoproj.io", "AppProject"),
     ("argoproj.io", "ApplicationSet"),
+    ("bitnami.com", "SealedSecret"),
     ("gateway.networking.k8s.io", "ListenerSet"),
     ("gateway.networking.k8s.io", "ReferenceGrant"),
     ("gateway.networking.x-k8s.io", "XListenerSet"),

@@ -1,12 +1,15 @@
 //! Files to Kubernetes objects.
 
+mod classify;
 pub mod cluster;
 mod identity;
 pub(crate) mod json;
 mod key_search;
 pub mod kinds;
 mod object;
+mod origin;
 mod passed_over;
+mod placeholder;
 mod reader;
 mod sops;
 pub(crate) mod text;
@@ -18,17 +21,19 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use classify::mentions_a_type;
 pub use key_search::{CommittedKey, KeySearch, UnsearchedFile};
 pub use object::{Document, Object, Place};
 pub use passed_over::{PassedOver, Reason};
-use reader::{Found, Source};
-use yaml::Allowance;
+use reader::{InputFile, Parsed};
+use yaml::AliasBudget;
 
+pub const EMPTY: &str = "is empty; did the command that wrote it fail?";
 const NOT_TEXT: &str = "is not text; give YAML or JSON, saved as UTF-8";
 
 /// A line of one document, and a cause that quotes nothing.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Broken {
+pub(crate) struct SyntaxError {
     pub line: usize,
     pub problem: &'static str,
 }
@@ -81,9 +86,11 @@ pub struct Manifests {
     pub unlisted: Vec<UnlistedKind>,
     /// Present if every file was searched for private keys.
     pub key_search: Option<KeySearch>,
+    /// What `--kustomize` has rendered, each a cluster of its own. `objects` are then those left over.
+    pub clusters: Vec<Manifests>,
     /// Each as its group and its name.
     kinds: BTreeSet<(String, String)>,
-    /// What aliases have copied beyond their documents' own allowance.
+    /// What aliases have copied beyond their documents' own budget.
     reserve_spent: usize,
 }
 
@@ -95,7 +102,12 @@ impl Manifests {
 
     /// Objects of the kinds that rules judge or look up.
     pub fn known(&self) -> usize {
-        self.documents.len()
+        self.documents.len() + self.clusters.iter().map(Self::known).sum::<usize>()
+    }
+
+    /// Those of `clusters` too.
+    pub fn all_objects(&self) -> impl Iterator<Item = &Object> {
+        self.clusters.iter().chain([self]).flat_map(|part| &part.objects).map(|object| &**object)
     }
 
     /// Whether the input has an object of this kind. The group of `v1` is empty.
@@ -122,6 +134,7 @@ impl Manifests {
         self.documents
             .iter()
             .filter(|document| document.kind.is_namespaced() && !document.names_namespace)
+            .filter(|document| !document.place.has_unknown_namespace())
             .count()
     }
 
@@ -129,7 +142,10 @@ impl Manifests {
     pub fn misnamed(&self) -> impl Iterator<Item = &Place> {
         let places = self.documents.iter().map(|document| &document.place);
         places.filter(|place| {
-            place.name == identity::INVALID_NAME || place.namespace == identity::INVALID_NAMESPACE
+            let has_variable = [&place.name, &place.namespace].iter().any(|name| name.contains("${"));
+            has_variable
+                || place.name == identity::INVALID_NAME
+                || place.namespace == identity::INVALID_NAMESPACE
         })
     }
 
@@ -138,13 +154,16 @@ impl Manifests {
     pub fn read(&mut self, file: &str, bytes: Vec<u8>) {
         let errors_before = self.unreadable.len();
         let passed_over_before = self.passed_over.len();
-        if self.read_documents(file, bytes) || self.allow_empty || self.unreadable.len() > errors_before {
+        if self.decode(file, bytes).is_some_and(|text| self.read_documents(file, &text))
+            || self.allow_empty
+            || self.unreadable.len() > errors_before
+        {
             return;
         }
         let problem = if self.passed_over.len() > passed_over_before {
             "holds no Kubernetes object; if it is kubectl's table, add `-o yaml`"
         } else {
-            "is empty; did the command that wrote it fail? If that is intended, pass --allow-empty"
+            EMPTY
         };
         self.passed_over.truncate(passed_over_before);
         self.unreadable.push(Unreadable { file: file.into(), line: 0, problem: problem.into() });
@@ -152,11 +171,22 @@ impl Manifests {
 
     /// Adds a file that was found in a folder, and so need not hold an object.
     pub fn read_found(&mut self, file: &str, bytes: Vec<u8>) {
-        let passed_over_before = self.passed_over.len();
-        if !self.read_documents(file, bytes) && self.passed_over.len() > passed_over_before {
+        let Some(text) = self.decode(file, bytes) else { return };
+        if !classify::mentions_a_type(&text) {
+            return self.pass_over(file, Reason::NotAnObject);
+        }
+        let (errors_before, passed_over_before) = (self.unreadable.len(), self.passed_over.len());
+        if !self.read_documents(file, &text) && self.passed_over.len() > passed_over_before {
             // A file of other data counts once, however many items it has.
             self.passed_over.truncate(passed_over_before);
             self.pass_over(file, Reason::NotAnObject);
+        }
+        if self.unreadable.len() > errors_before {
+            let lines: Vec<_> = text.lines().collect();
+            let is_template = |error: &mut Unreadable| classify::has_action_near(&lines, error.line);
+            if self.unreadable.extract_if(errors_before.., is_template).count() > 0 {
+                self.pass_over(file, Reason::Template);
+            }
         }
     }
 
@@ -165,30 +195,33 @@ impl Manifests {
         self.passed_over.push(PassedOver { reason, file: file.into(), line: 0 });
     }
 
-    /// Says whether the file has anything of Kubernetes.
-    fn read_documents(&mut self, file: &str, bytes: Vec<u8>) -> bool {
-        let Some(text) = text::decode(&bytes) else {
+    fn decode(&mut self, file: &str, bytes: Vec<u8>) -> Option<String> {
+        let text = text::decode(&bytes);
+        if text.is_none() {
             self.unreadable.push(Unreadable { file: file.into(), line: 1, problem: NOT_TEXT.into() });
-            return false;
-        };
-        drop(bytes);
+        }
+        text
+    }
+
+    /// Says whether the file has anything of Kubernetes.
+    fn read_documents(&mut self, file: &str, text: &str) -> bool {
         let (file, namespace) = (Arc::from(file), self.namespace.clone());
-        let source = Source { file: &file, namespace: &namespace };
-        let parts = text::split(&text);
-        let within_own_allowance = |part: &text::Part| {
-            let mut allowance = Allowance::of(part.text);
-            let found = reader::read(source, part, &mut allowance);
-            (!allowance.is_exceeded).then_some(found)
+        let input = InputFile { file: &file, namespace: &namespace };
+        let parts = text::split(text);
+        let within_own_budget = |part: &text::Part| {
+            let mut budget = AliasBudget::of(part.text);
+            let found = reader::read(input, part, &mut budget);
+            (!budget.is_exceeded).then_some(found)
         };
-        let results: Vec<Option<Found>> = parts.par_iter().map(within_own_allowance).collect();
+        let results: Vec<Option<Parsed>> = parts.par_iter().map(within_own_budget).collect();
 
         let mut is_kubernetes = false;
         for (part, found) in parts.iter().zip(results) {
             // The reserve is spent in the order of the input, so that the result does not depend on threads.
             let found = found.unwrap_or_else(|| {
-                let mut allowance = Allowance::with_reserve(part.text, self.reserve_spent);
-                let found = reader::read(source, part, &mut allowance);
-                self.reserve_spent = allowance.reserve_spent();
+                let mut budget = AliasBudget::with_reserve(part.text, self.reserve_spent);
+                let found = reader::read(input, part, &mut budget);
+                self.reserve_spent = budget.reserve_spent();
                 found
             });
             is_kubernetes |= found.is_kubernetes;
@@ -204,6 +237,24 @@ impl Manifests {
             (namespace, kind, name, &object.json, file, line)
         }
         self.objects.par_sort_by(|a, b| rank(a).cmp(&rank(b)));
+        self.list_documents();
+    }
+
+    /// Lets `edit` change each object, and keeps those for which it says true.
+    pub fn retain_objects(&mut self, mut edit: impl FnMut(&mut Object) -> bool) {
+        self.documents.clear();
+        self.objects.retain_mut(|object| edit(Arc::make_mut(object)));
+        self.list_documents();
+    }
+
+    /// Adds an object that was read as a part of other input.
+    pub fn add_object(&mut self, object: Arc<Object>) {
+        self.add_kind(object.group(), &object.place.kind);
+        self.documents.extend(object.kind.map(|kind| Document { kind, object: object.clone() }));
+        self.objects.push(object);
+    }
+
+    fn list_documents(&mut self) {
         let judged = |object: &Arc<Object>| Some(Document { kind: object.kind?, object: object.clone() });
         self.documents = self.objects.iter().filter_map(judged).collect();
     }
@@ -213,16 +264,10 @@ impl Manifests {
         self.kinds.insert((group.to_owned(), kind.to_owned()));
     }
 
-    fn add(&mut self, found: Found) {
-        self.unreadable.extend(found.unreadable);
-        self.passed_over.extend(found.passed_over);
-        for object in found.objects.into_iter().map(Arc::new) {
-            self.add_kind(object.group(), &object.place.kind);
-            if let Some(kind) = object.kind {
-                self.documents.push(Document { kind, object: object.clone() });
-            }
-            self.objects.push(object);
-        }
+    fn add(&mut self, parsed: Parsed) {
+        self.unreadable.extend(parsed.unreadable);
+        self.passed_over.extend(parsed.passed_over);
+        parsed.objects.into_iter().for_each(|object| self.add_object(Arc::new(object)));
     }
 }
 
@@ -231,8 +276,8 @@ pub fn single_document(bytes: &[u8]) -> Result<String, String> {
     let text = text::decode(bytes).ok_or(NOT_TEXT)?;
     let json = match serde_json::from_str::<serde::de::IgnoredAny>(&text) {
         Ok(_) => text,
-        Err(_) => yaml::to_json(&text, &mut Allowance::with_reserve(&text, 0))
-            .map_err(|Broken { line, problem }| format!("line {line}: {problem}"))?,
+        Err(_) => yaml::to_json(&text, &mut AliasBudget::with_reserve(&text, 0))
+            .map_err(|SyntaxError { line, problem }| format!("line {line}: {problem}"))?,
     };
     let mut documents =
         json::values(&json).0.into_iter().map(|value| value.get()).filter(|json| *json != "null");

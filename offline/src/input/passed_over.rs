@@ -10,13 +10,17 @@ use super::object::as_str;
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     Sops,
+    Placeholder,
     HelmTemplate,
+    Template,
+    ChartFile,
     KustomizePatch,
     NotAnObject,
-    NotSearched,
+    OtherRepository,
     NotARegularFile,
     Excluded,
     GitIgnored,
+    Untracked,
     OtherFormat,
 }
 
@@ -26,9 +30,13 @@ impl Reason {
         match self {
             Self::Sops => ("object", "with values that SOPS has encrypted"),
             Self::HelmTemplate => ("Helm template", "(check the output of `helm template`)"),
-            Self::KustomizePatch => ("Kustomize patch file", "(check the output of `kustomize build`)"),
+            Self::KustomizePatch => ("Kustomize patch file", "(check what Kustomize renders)"),
             Self::NotAnObject => ("document", "with no Kubernetes object"),
-            Self::NotSearched => ("file", "with a part that could not be searched for keys"),
+            Self::Placeholder => ("object", "with placeholders, whose values were not judged"),
+            Self::Template => ("template", "with actions in place of YAML (check the rendered output)"),
+            Self::ChartFile => ("file", "of a chart's own, such as its values"),
+            Self::OtherRepository => ("Flux Kustomization", "with a path outside this repository"),
+            Self::Untracked => ("file", "that Git does not track"),
             Self::NotARegularFile => ("special file", "such as a pipe or a link to nowhere"),
             Self::Excluded => ("path", "under --exclude"),
             Self::GitIgnored => ("path", "that Git ignores"),

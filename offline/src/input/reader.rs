@@ -1,4 +1,4 @@
-//! The objects in a document: alone, in Lists, in admission requests and in watch events.
+//! The objects in a document: alone, in Lists and Templates, in maps, in admission requests and in watch events.
 
 use std::sync::Arc;
 
@@ -6,9 +6,12 @@ use pki_contract::internals::resource::Kind;
 use serde_json::value::RawValue;
 
 use super::json::{self, Map};
-use super::text::{LineCounter, Part};
-use super::yaml::{self, Allowance};
-use super::{Broken, Object, PassedOver, Place, Reason, Unreadable, identity, kinds, sops};
+use super::object::Lines;
+use super::text::{LineCounter, Part, newlines};
+use super::yaml::{self, AliasBudget};
+use super::{
+    Object, PassedOver, Place, Reason, SyntaxError, Unreadable, identity, kinds, origin, placeholder, sops,
+};
 
 /// Lists within Lists are rare, and each level is read once more.
 const DEEPEST_LIST: usize = 8;
@@ -16,14 +19,14 @@ const LIST_FIELDS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
 
 /// Where the text comes from.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct InputFile<'a> {
     pub file: &'a Arc<str>,
     /// For objects that name none.
     pub namespace: &'a str,
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct Parsed {
     pub objects: Vec<Object>,
     pub unreadable: Vec<Unreadable>,
     pub passed_over: Vec<PassedOver>,
@@ -32,21 +35,31 @@ pub struct Found {
 }
 
 /// Reads a stream of JSON as that, since YAML has no such streams, and all else as YAML.
-pub fn read(source: Source, part: &Part, allowance: &mut Allowance) -> Found {
+pub fn read(input: InputFile, part: &Part, budget: &mut AliasBudget) -> Parsed {
+    let mut parsed = read_objects(input, part, budget);
+    if let Some(template) = origin::of_document(part.text) {
+        for object in &mut parsed.objects {
+            object.origin.get_or_insert_with(|| template.into());
+        }
+    }
+    parsed
+}
+
+fn read_objects(input: InputFile, part: &Part, budget: &mut AliasBudget) -> Parsed {
     let starts_as_json = part.text.trim_start().starts_with(['{', '[']);
     let (values, errors) = if starts_as_json { json::values(part.text) } else { Default::default() };
     if starts_as_json && errors.is_empty() {
-        return Reader::new(source, part.text, part.first_line).read(&values, &[]);
+        return Reader::new(input, part.text, part.first_line).read(&values, &[]);
     }
-    match yaml::to_json(part.text, allowance) {
+    match yaml::to_json(part.text, budget) {
         Ok(json) => {
             let (values, errors) = json::values(&json);
-            Reader::new(source, &json, part.first_line).read(&values, &errors)
+            Reader::new(input, &json, part.first_line).read(&values, &errors)
         }
-        Err(_) if starts_as_json && !allowance.is_exceeded => {
-            Reader::new(source, part.text, part.first_line).read(&values, &errors)
+        Err(_) if starts_as_json && !budget.is_exceeded => {
+            Reader::new(input, part.text, part.first_line).read(&values, &errors)
         }
-        Err(error) => Reader::new(source, part.text, part.first_line).read(&[], &[error]),
+        Err(error) => Reader::new(input, part.text, part.first_line).read(&[], &[error]),
     }
 }
 
@@ -58,21 +71,23 @@ struct Type<'a> {
 }
 
 struct Reader<'a> {
-    source: Source<'a>,
-    found: Found,
+    input: InputFile<'a>,
+    parsed: Parsed,
     lines: LineCounter<'a>,
     first_line: usize,
     /// The line of the value that is being read.
     line: usize,
+    /// The API server sends only what has been filled in.
+    is_in_request: bool,
 }
 
 impl<'a> Reader<'a> {
-    fn new(source: Source<'a>, json: &'a str, first_line: usize) -> Self {
+    fn new(input: InputFile<'a>, json: &'a str, first_line: usize) -> Self {
         let lines = LineCounter::new(json, first_line);
-        Self { source, found: Found::default(), lines, first_line, line: first_line }
+        Self { input, parsed: Parsed::default(), lines, first_line, line: first_line, is_in_request: false }
     }
 
-    fn read(mut self, values: &[&RawValue], errors: &[Broken]) -> Found {
+    fn read(mut self, values: &[&RawValue], errors: &[SyntaxError]) -> Parsed {
         for value in values {
             self.value(value, Type::default(), 0);
         }
@@ -80,16 +95,16 @@ impl<'a> Reader<'a> {
             self.line = self.first_line + error.line.saturating_sub(1);
             self.unreadable(error.problem);
         }
-        self.found
+        self.parsed
     }
 
     fn unreadable(&mut self, problem: &str) {
-        let file = self.source.file.to_string();
-        self.found.unreadable.push(Unreadable { file, line: self.line, problem: problem.into() });
+        let file = self.input.file.to_string();
+        self.parsed.unreadable.push(Unreadable { file, line: self.line, problem: problem.into() });
     }
 
     fn pass_over(&mut self, reason: Reason) {
-        self.found.passed_over.push(PassedOver { reason, file: self.source.file.clone(), line: self.line });
+        self.parsed.passed_over.push(PassedOver { reason, file: self.input.file.clone(), line: self.line });
     }
 
     fn value(&mut self, value: &RawValue, inherited: Type, depth: usize) {
@@ -101,7 +116,7 @@ impl<'a> Reader<'a> {
             self.map(json, &map, inherited, depth);
         } else if let Some(items) = json::items(json) {
             // `jq .items` prints this for an empty List.
-            self.found.is_kubernetes |= items.is_empty();
+            self.parsed.is_kubernetes |= items.is_empty();
             self.items(&items, Type::default(), depth);
         } else if json.contains("apiVersion") {
             self.unreadable("has an object inside plain text; remove any prompt or quotes around it");
@@ -118,7 +133,7 @@ impl<'a> Reader<'a> {
 
     fn map(&mut self, json: &str, map: &Map, inherited: Type, depth: usize) {
         if sops::is_sops(map) && sops::hides_identity(map) {
-            self.found.is_kubernetes = true;
+            self.parsed.is_kubernetes = true;
             return self.pass_over(Reason::Sops);
         }
         let (api_version, kind) = (map.text("apiVersion"), map.text("kind"));
@@ -128,8 +143,13 @@ impl<'a> Reader<'a> {
         let request = map.map("request");
         match (kind, items) {
             (_, Some(items)) => self.list(json, map, Type { api_version, kind }, &items, depth),
+            (Some(kind @ "Template"), None) if map.has("objects") => {
+                let objects = map.value("objects").and_then(|objects| json::items(objects.get()));
+                self.wrapper(json, map, api_version, kind, "objects");
+                self.items(&objects.unwrap_or_default(), Type::default(), depth);
+            }
             (Some("List" | "SecretList"), None) => {
-                self.found.is_kubernetes = true;
+                self.parsed.is_kubernetes = true;
                 // Go prints an empty list as null.
                 if map.member("items").is_none_or(|items| items.value.get() != "null") {
                     self.unreadable("has a List whose items are not a list; is `items:` or a `- ` missing?");
@@ -140,7 +160,7 @@ impl<'a> Reader<'a> {
             }
             (Some(kind), _) => {
                 let object = self.object(json, map, api_version, kind, None);
-                self.found.objects.extend(object);
+                self.parsed.objects.extend(object);
             }
             (None, _) => self.map_without_kind(map, depth),
         }
@@ -150,18 +170,27 @@ impl<'a> Reader<'a> {
     fn list(&mut self, json: &str, map: &Map, own: Type, items: &[&RawValue], depth: usize) {
         let mut inherited = Type::default();
         if let Some(kind) = own.kind {
-            self.found.is_kubernetes |= own.api_version.is_some() || kind == "List";
+            self.parsed.is_kubernetes |= own.api_version.is_some() || kind == "List";
             if let Some(item_kind) = kind.strip_suffix("List").filter(|item_kind| !item_kind.is_empty()) {
                 inherited = Type { kind: Some(item_kind), ..own };
             }
             // Neither a stray `items` nor a kind that ends in `List` may hide the rest of an object.
             let has_content = map.0.iter().any(|member| !LIST_FIELDS.contains(&&*member.name()));
             if has_content || kind != "List" && map.map("metadata").text("name").is_some() {
-                let object = self.object(json, map, own.api_version, kind, None);
-                self.found.objects.extend(object);
+                self.wrapper(json, map, own.api_version, kind, "items");
             }
         }
         self.items(items, inherited, depth);
+    }
+
+    /// An object with others in one field. Those are judged by themselves, and so are left out of it.
+    fn wrapper(&mut self, json: &str, map: &Map, api_version: Option<&str>, kind: &str, field: &str) {
+        let Some(mut object) = self.object(json, map, api_version, kind, None) else { return };
+        let inner = Map::parse(&object.json).and_then(|map| map.value(field)).map(RawValue::get);
+        if let Some(inner) = inner.filter(|inner| has_only_objects(inner, 0)) {
+            object.json = object.json.replacen(inner, &format!("[{}]", "\n".repeat(newlines(inner))), 1);
+        }
+        self.parsed.objects.push(object);
     }
 
     fn map_without_kind(&mut self, map: &Map, depth: usize) {
@@ -171,6 +200,13 @@ impl<'a> Reader<'a> {
             // kwctl takes a request without its review.
             Some(_) if map.has("kind") || map.has("operation") => self.review(map),
             Some(watched) if map.has("type") => self.value(watched, Type::default(), depth + 1),
+            // Jsonnet and Tanka print objects under names of their own.
+            _ if !map.0.is_empty()
+                && map.0.iter().all(|member| has_only_objects(member.value.get(), depth)) =>
+            {
+                let values: Vec<_> = map.0.iter().map(|member| member.value).collect();
+                self.items(&values, Type::default(), depth);
+            }
             // A file cut short loses `kind`, which kubectl prints after `data` and `items`.
             _ if signs.iter().filter(|sign| **sign).count() >= 2 => {
                 self.unreadable("has an object with no kind; is the file cut short?");
@@ -181,7 +217,7 @@ impl<'a> Reader<'a> {
 
     /// As in the module, the request says what kind its object is.
     fn review(&mut self, request: &Map) {
-        self.found.is_kubernetes = true;
+        self.parsed.is_kubernetes = true;
         let Some(json) = request.value("object").filter(|_| request.text("subResource").is_none()) else {
             return self.pass_over(Reason::NotAnObject);
         };
@@ -195,10 +231,13 @@ impl<'a> Reader<'a> {
             (None, None) => return self.unreadable("has a request with no kind; add it"),
         };
         let namespace = request.text("namespace");
-        if let Some(mut object) = self.object(json.get(), &map, api_version.as_deref(), &kind, namespace) {
+        self.is_in_request = true;
+        let object = self.object(json.get(), &map, api_version.as_deref(), &kind, namespace);
+        self.is_in_request = false;
+        if let Some(mut object) = object {
             object.old = request.value("oldObject").map(|old| old.get().to_owned());
             object.user = request.map("userInfo").text("username").unwrap_or_default();
-            self.found.objects.push(object);
+            self.parsed.objects.push(object);
         }
     }
 
@@ -222,13 +261,13 @@ impl<'a> Reader<'a> {
                 return None;
             }
         }
-        self.found.is_kubernetes = true;
+        self.parsed.is_kubernetes = true;
 
         let meta = map.map("metadata");
         let namespace = meta.text("namespace").or(namespace).map(identity::namespace);
         let names_namespace = namespace.is_some();
         let namespace = match kinds::is_namespaced(group, kind) {
-            Some(true) => namespace.unwrap_or_else(|| self.source.namespace.into()),
+            Some(true) => namespace.unwrap_or_else(|| self.input.namespace.into()),
             Some(false) => String::new(),
             None => namespace.unwrap_or_default(),
         };
@@ -241,22 +280,48 @@ impl<'a> Reader<'a> {
         if is_sops {
             self.pass_over(Reason::Sops);
         }
+        let mut text = if is_sops { sops::without_ciphertext(json) } else { json.into() };
+        let mut placeholders = Vec::new();
+        if !self.is_in_request
+            && let Some(taken) = placeholder::take_out(&text, kind)
+        {
+            (placeholders, text) = taken;
+            if row.is_some() {
+                self.pass_over(Reason::Placeholder);
+            }
+        }
         Some(Object {
             place: Place {
                 kind: kind.into(),
                 namespace,
                 name,
-                file: self.source.file.clone(),
+                file: self.input.file.clone(),
                 line: self.line,
             },
             api_version: api_version.unwrap_or_default().into(),
             kind: row,
-            json: if is_sops { sops::without_ciphertext(json) } else { json.into() },
+            json: text,
+            placeholders,
+            origin: origin::of_object(&meta),
             names_namespace,
             encrypted_keys: if is_sops { sops::encrypted_keys(map) } else { Vec::new() },
-            json_line: self.lines.of(json),
+            lines: Lines::From(self.lines.of(json)),
             old: None,
             user: String::new(),
         })
     }
+}
+
+/// An object, or a map or a list that leads to objects and to nothing else.
+fn has_only_objects(json: &str, depth: usize) -> bool {
+    let inner = match Map::parse(json) {
+        Some(map) if map.has("kind") => {
+            return map.has("apiVersion") && (map.has("metadata") || map.has("items"));
+        }
+        Some(map) => map.0.iter().map(|member| member.value).collect(),
+        None => json::items(json).unwrap_or_default(),
+    };
+    depth < DEEPEST_LIST
+        && !inner.is_empty()
+        && inner.iter().all(|value| has_only_objects(value.get(), depth + 1))
 }

@@ -29,8 +29,9 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <leaf key>}",
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let manifests = scene.index.manifests;
     let Some(search) = &manifests.key_search else { return };
-    let mut places: Vec<&Place> = manifests.objects.iter().map(|object| &object.place).collect();
+    let mut places: Vec<&Place> = manifests.all_objects().map(|object| &object.place).collect();
     places.sort_by_key(|place| (&place.file, place.line));
+    places.dedup();
     for key in &search.keys {
         let message = format_args!(
             "holds an unencrypted private key ({}); replace the key, and keep the new one encrypted or out of Git",
@@ -45,7 +46,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     }
     for file in &search.unsearched {
         let message =
-            format_args!("{}, so a key cannot be ruled out; unpack it, or pass --exclude", file.why);
+            format_args!("{}, so a key cannot be ruled out; make it searchable, or pass --exclude", file.why);
         out.add_to_file(file_place(&file.file, &file.path, 1), unchecked::RULE.finding("content", message));
     }
 }

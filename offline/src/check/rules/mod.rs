@@ -12,6 +12,7 @@ pub mod missing_reference;
 pub mod name_claimed;
 pub mod outlives_issuer;
 mod rivals;
+pub mod route;
 pub mod secret_conflict;
 pub mod shim;
 pub mod stale_certificate;

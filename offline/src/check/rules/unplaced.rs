@@ -1,4 +1,4 @@
-//! `unchecked` for an object that names no namespace, and would be denied in one that the contract names.
+//! `unchecked` for an object whose namespace is not known, and that would be denied in one that the contract names.
 
 use std::collections::BTreeSet;
 
@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::check::prelude::*;
+use crate::check::repository::RENDER;
 use crate::input::Document;
 
 pub static CHECK: Check = Check { declares: &[], run };
@@ -25,7 +26,8 @@ type Scope = (String, Vec<String>);
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let (contract, manifests) = (scene.index.contract, scene.index.manifests);
     let is_unplaced = |document: &&Document| {
-        manifests.is_namespace_assumed && document.kind.is_namespaced() && !document.names_namespace
+        let is_assumed = manifests.is_namespace_assumed && !document.names_namespace;
+        document.kind.is_namespaced() && (is_assumed || document.place.has_unknown_namespace())
     };
     let unplaced: Vec<&Document> = manifests.documents.iter().filter(is_unplaced).collect();
     if unplaced.is_empty() {
@@ -41,8 +43,12 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
 }
 
 fn doubt(scene: &Scene, scopes: &BTreeSet<Scope>, document: &Document) -> Option<Finding> {
-    const FIELD: &str = "metadata.namespace";
-    const FIX: &str = "name the namespace in the file, or give it for the whole input";
+    // A finding on a placeholder itself is dropped.
+    let field = if document.place.namespace.contains('$') { "metadata" } else { "metadata.namespace" };
+    let (state, fix) = match document.place.has_unknown_namespace() {
+        true => ("is known only once the object is rendered", RENDER),
+        false => ("is absent", "name the namespace in the file, or give it for the whole input"),
+    };
     let contract = scene.index.contract;
     // A Certificate goes by the name of its Secret, and a Role by those that it grants.
     let may_fit = |names: &[String]| {
@@ -57,21 +63,25 @@ fn doubt(scene: &Scene, scopes: &BTreeSet<Scope>, document: &Document) -> Option
     for (glob, namespace) in globs.by_ref().take(MOST_TRIED) {
         if let Some(rule) = denying_rule(scene, document, &namespace) {
             let message =
-                format_args!("is absent, and in {} the object would break `{rule}`; {FIX}", Quoted(glob));
-            return Some(unchecked::RULE.finding(FIELD, message).about(About::name(rule)));
+                format_args!("{state}, and in {} the object would break `{rule}`; {fix}", Quoted(glob));
+            return Some(unchecked::RULE.finding(field, message).about(About::name(rule)));
         }
     }
-    let message = format_args!("is absent, and the contract names too many namespaces to try each; {FIX}");
-    globs.next().map(|_| unchecked::RULE.finding(FIELD, message))
+    let message = format_args!("{state}, and the contract names too many namespaces to try each; {fix}");
+    globs.next().map(|_| unchecked::RULE.finding(field, message))
 }
 
 /// A rule that the object breaks in this namespace only. One that `warnOnly` holds back counts too.
 fn denying_rule(scene: &Scene, document: &Document, namespace: &str) -> Option<&'static str> {
-    let (write, budget) = (Write { namespace, ..document.write() }, Budget::default());
+    let (write, budget) = (Write { namespace, ..document.write() }, Budget::offline());
     let context = Context { cluster: None, ..scene.context() };
     let verdict = Verdict::of(context, Phase::All, &write, &write.parse(&budget));
-    let mut rules =
-        verdict.denials.iter().chain(&verdict.warnings).filter_map(|finding| registry::find(finding.rule));
+    let findings = verdict
+        .denials
+        .iter()
+        .chain(&verdict.warnings)
+        .filter(|finding| !document.is_unknown_at(&finding.field));
+    let mut rules = findings.filter_map(|finding| registry::find(finding.rule));
     let denies =
         |rule: &Rule| context.contract.named_action(rule.name).unwrap_or(rule.default) != Action::Warn;
     rules.find(|rule| denies(rule) && !scene.admission_reports(document, rule, None)).map(|rule| rule.name)

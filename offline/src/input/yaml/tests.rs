@@ -3,8 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::input::json::values;
 
-fn convert(yaml: &str) -> Result<String, Broken> {
-    to_json(yaml, &mut Allowance::with_reserve(yaml, 0))
+fn convert(yaml: &str) -> Result<String, SyntaxError> {
+    to_json(yaml, &mut AliasBudget::with_reserve(yaml, 0))
 }
 
 #[test]

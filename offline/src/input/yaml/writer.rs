@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use libyaml_safer::{EventData, ScalarStyle};
 
 use super::merge::{self, Written};
-use super::{Allowance, cause, scalar};
+use super::{AliasBudget, error, scalar};
 
 /// libyaml's time for each token grows with the depth. The schemas in CustomResourceDefinitions reach about 50.
 const DEEPEST: usize = 256;
 
 type Done = Result<(), &'static str>;
 
-struct Key {
+struct MapKey {
     text: String,
     is_merge: bool,
     /// Where its member starts in the JSON.
@@ -27,7 +27,7 @@ struct Open {
     anchor: Option<String>,
     /// Items so far. In a map, keys and values both count.
     count: usize,
-    keys: Vec<Key>,
+    keys: Vec<MapKey>,
 }
 
 /// What the next value is to its parent.
@@ -43,13 +43,13 @@ pub struct Writer<'a> {
     open: Vec<Open>,
     anchors: HashMap<String, String>,
     top_keys: HashSet<String>,
-    allowance: &'a mut Allowance,
+    budget: &'a mut AliasBudget,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(size: usize, allowance: &'a mut Allowance) -> Self {
+    pub fn new(size: usize, budget: &'a mut AliasBudget) -> Self {
         let json = String::with_capacity(size);
-        Self { json, line: 1, open: Vec::new(), anchors: HashMap::new(), top_keys: HashSet::new(), allowance }
+        Self { json, line: 1, open: Vec::new(), anchors: HashMap::new(), top_keys: HashSet::new(), budget }
     }
 
     pub fn finish(self) -> String {
@@ -102,10 +102,12 @@ impl<'a> Writer<'a> {
         let position = self.separate(line);
         let start = self.json.len();
         match position {
-            Position::Key { .. } if is_plain && text.starts_with(cause::is_odd_space) => {
-                return Err(cause::ODD_SPACE);
+            Position::Key { .. } if is_plain && text.starts_with(error::is_odd_space) => {
+                return Err(error::ODD_SPACE);
             }
-            Position::Key { start } => self.key(Key { is_merge: is_plain && text == "<<", text, start })?,
+            Position::Key { start } => {
+                self.key(MapKey { is_merge: is_plain && text == "<<", text, start })?
+            }
             Position::Value => match scalar::resolve(&text, is_plain, tag) {
                 Some(value) => self.json += &value.to_string(),
                 None => self.json += &quoted(&text),
@@ -114,7 +116,7 @@ impl<'a> Writer<'a> {
         self.remember(anchor, start)
     }
 
-    fn key(&mut self, key: Key) -> Done {
+    fn key(&mut self, key: MapKey) -> Done {
         self.json += &quoted(&key.text);
         // Charts often repeat a label, and the last one counts. At the top, a whole object or setting would be lost.
         if self.open.len() == 1 && !key.is_merge {
@@ -132,13 +134,13 @@ impl<'a> Writer<'a> {
     fn alias(&mut self, anchor: &str, line: usize) -> Done {
         let position = self.separate(line);
         let json = self.anchors.get(anchor).ok_or("has an alias with no whole anchor before it")?;
-        self.allowance.copy(json)?;
+        self.budget.copy(json)?;
         match position {
             Position::Value => self.json += json,
             Position::Key { .. } if json.starts_with(['{', '[']) => return Err(COMPLEX_KEY),
             Position::Key { start } => {
                 let text = serde_json::from_str(json).unwrap_or_else(|_| json.clone());
-                self.key(Key { text, is_merge: false, start })?;
+                self.key(MapKey { text, is_merge: false, start })?;
             }
         }
         Ok(())
@@ -178,7 +180,7 @@ impl<'a> Writer<'a> {
             members.push(Written { key: &key.text, is_merge: key.is_merge, json });
         }
         let resolved = merge::resolve(&members)?;
-        self.allowance.copy(&resolved)?;
+        self.budget.copy(&resolved)?;
         self.json.truncate(map.start + 1);
         self.json += &resolved;
         Ok(())
@@ -187,7 +189,7 @@ impl<'a> Writer<'a> {
     fn remember(&mut self, anchor: Option<String>, start: usize) -> Done {
         let Some(anchor) = anchor else { return Ok(()) };
         let json = self.json.get(start..).unwrap_or_default();
-        self.allowance.copy(json)?;
+        self.budget.copy(json)?;
         self.anchors.insert(anchor, json.replace('\n', ""));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use libyaml_safer::Error;
 
-use crate::input::Broken;
+use crate::input::SyntaxError;
 use crate::input::text::LineCounter;
 
 pub const ODD_SPACE: &str =
@@ -13,14 +13,14 @@ pub fn is_odd_space(letter: char) -> bool {
     !letter.is_ascii() && letter.is_whitespace() || letter == '\u{200b}'
 }
 
-pub fn explain(error: &Error, yaml: &str) -> Broken {
+pub fn explain(error: &Error, yaml: &str) -> SyntaxError {
     let mut lines = LineCounter::new(yaml, 1);
     let Some(mark) = error.problem_mark() else {
         let is_refused = |letter: char| {
             letter.is_control() && !"\t\n\u{85}".contains(letter) || "\u{fffe}\u{ffff}".contains(letter)
         };
         let problem = "has control characters, such as a terminal's colour codes; save it without them";
-        return Broken { line: lines.at(yaml.find(is_refused).unwrap_or(0)), problem };
+        return SyntaxError { line: lines.at(yaml.find(is_refused).unwrap_or(0)), problem };
     };
     // A key without a colon or a quote without its end shows only further down.
     let shows_late =
@@ -48,5 +48,5 @@ pub fn explain(error: &Error, yaml: &str) -> Broken {
     } else {
         "is not valid YAML or JSON; check the quotes, brackets and indentation near this line"
     };
-    Broken { line, problem }
+    SyntaxError { line, problem }
 }

@@ -12,13 +12,13 @@ const EXCEEDED: &str =
 
 /// Bytes that may still be copied.
 #[derive(Default)]
-pub struct Allowance {
+pub struct AliasBudget {
     own: usize,
     reserve: usize,
     pub is_exceeded: bool,
 }
 
-impl Allowance {
+impl AliasBudget {
     /// For one document, without the reserve.
     pub fn of(document: &str) -> Self {
         Self { own: document.len().saturating_mul(COPIES_PER_BYTE), ..Self::default() }
