@@ -98,6 +98,10 @@ impl Input {
         Ok(manifests)
     }
 
+    pub fn namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("default")
+    }
+
     pub fn roots(&self) -> Roots {
         Roots::new(&self.paths)
     }
@@ -113,7 +117,7 @@ impl Input {
         let selection = Selection {
             paths: &self.paths,
             excluded: Excluded::new(&self.exclude)?,
-            namespace: self.namespace.as_deref().unwrap_or("default"),
+            namespace: self.namespace(),
             is_tracked_only: self.tracked,
             searches_keys: flags.repository,
             runs_kustomize: flags.kustomize,

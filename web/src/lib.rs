@@ -39,7 +39,7 @@ impl Audit {
         let answer = check(
             policy,
             manifests,
-            Options { now, has_default_settings: true, baseline: None, progress: &|| {} },
+            Options { now, has_default_settings: true, baseline: None, stored: None, progress: &|| {} },
         );
         let passed_over = manifests.passed_over.iter().map(|part| {
             let (noun, why) = part.reason.words();

@@ -1,5 +1,7 @@
 //! `check`.
 
+mod against;
+mod prometheus;
 mod sarif;
 mod text;
 
@@ -11,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use pki_contract_offline::commands::check::{Answer, Note, Options, StaleException, check};
 use pki_contract_offline::report::{Baseline, Identity};
 
-use crate::args::{Clock, Input, Repository, Settings};
+use crate::args::{self, Clock, Input, Repository, Settings};
 use crate::console::{Console, Status};
 use crate::files;
 use crate::output::{count, write_json};
@@ -21,6 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   pki-contract check --cluster --settings contract.yaml
   helm template shop ./chart | pki-contract check --namespace shop -
+  helm template shop ./chart | pki-contract check --namespace shop --against-cluster -
   pki-contract check --repository --kustomize --exclude 'testdata/' .
   pki-contract check --output json . > known.json; pki-contract check --baseline known.json .";
 
@@ -36,6 +39,8 @@ pub struct Check {
     clock: Clock,
     #[command(flatten)]
     repository: Repository,
+    #[command(flatten)]
+    against: against::Against,
     /// Leave out the findings in this earlier `--output json`
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -63,19 +68,30 @@ enum Format {
     Text,
     Json,
     Sarif,
+    Prometheus,
 }
 
 impl Check {
     pub fn run(self, console: &mut Console) -> io::Result<()> {
         let policy = self.settings.policy(console)?;
         let baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        let manifests = self.input.read_repository(console, &self.repository)?;
+        let mut manifests = self.input.read_repository(console, &self.repository)?;
+        let stored = self.against.read(console, &self.input, &manifests)?;
+        if let Some(stored) = &stored {
+            manifests.apply_to(stored);
+        }
 
         let style =
             ProgressStyle::with_template("checking {wide_bar} {pos}/{len}").map_err(io::Error::other)?;
         let bar = ProgressBar::new(manifests.known() as u64).with_style(style);
         let (now, has_default_settings) = (self.clock.time(), self.settings.settings.is_none());
-        let options = Options { now, has_default_settings, baseline, progress: &|| bar.inc(1) };
+        let options = Options {
+            now,
+            has_default_settings,
+            baseline,
+            stored: stored.as_ref(),
+            progress: &|| bar.inc(1),
+        };
         let answer = check(&policy, &manifests, options);
         bar.finish_and_clear();
 
@@ -86,6 +102,7 @@ impl Check {
         match self.output {
             Format::Text => text::write(console, &answer, self.all),
             Format::Json => write_json(console, &answer),
+            Format::Prometheus => prometheus::write(console, &answer, args::now()),
             Format::Sarif => {
                 if let Some(note) = sarif::overflow(&answer) {
                     console.note(note);

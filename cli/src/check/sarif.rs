@@ -152,19 +152,20 @@ fn message(text: &str) -> Value {
 /// Files as URIs from the root of their repository, or else from the working folder.
 struct Uris<'a> {
     known: HashMap<&'a str, String>,
-    /// Absent for a cluster.
-    roots: Option<&'a Roots>,
+    roots: &'a Roots,
+    has_cluster: bool,
 }
 
 impl<'a> Uris<'a> {
     fn new(answer: &Answer, roots: &'a Roots) -> Self {
-        Self { known: HashMap::new(), roots: (!answer.index.manifests.is_whole_cluster).then_some(roots) }
+        Self { known: HashMap::new(), roots, has_cluster: answer.index.manifests.is_whole_cluster }
     }
 
     fn location(&mut self, file: &'a str, line: usize) -> Value {
         let uri = self.known.entry(file).or_insert_with(|| {
-            let path =
-                self.roots.filter(|_| file != "-").map_or(file.into(), |roots| roots.repository_path(file));
+            // What comes from a cluster has no line.
+            let is_file = file != "-" && (line > 0 || !self.has_cluster);
+            let path = if is_file { self.roots.repository_path(file) } else { file.into() };
             utf8_percent_encode(&path, ESCAPED_IN_A_PATH).to_string()
         });
         json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}}})

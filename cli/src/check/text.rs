@@ -111,6 +111,13 @@ fn write_summary(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
     if summary.in_baseline > 0 {
         writeln!(out, "The baseline silences {}", count(summary.in_baseline, "finding"))?;
     }
+    if let Some(known @ 1..) = summary.already_stored {
+        writeln!(
+            out,
+            "Left out {} that the stored objects have without this change",
+            count(known, "finding")
+        )?;
+    }
     if !answer.unreadable.is_empty() {
         let errors = count(answer.unreadable.len(), "error");
         writeln!(out, "{BOLD}Not all of the input could be read: {errors}{BOLD:#}")?;

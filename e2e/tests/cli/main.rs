@@ -2,6 +2,7 @@
 
 mod cluster;
 mod commands;
+mod findings;
 mod gitops;
 mod input;
 mod manual;

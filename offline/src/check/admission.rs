@@ -85,7 +85,7 @@ fn judge<'a>(mut context: Context, document: &'a Document) -> Judged<'a> {
     if !registry::judges(context.contract, document.kind, &document.place.namespace) {
         return Judged { facts: Facts::of(context.contract, document), ..Judged::default() };
     }
-    let (write, budget) = (document.write(), Budget::default());
+    let (write, budget) = (document.write(), Budget::offline());
     let parsed = write.parse(&budget);
     // The rules go first, so that they have the whole budget, as they do in the module.
     let (verdict, mut findings) = (Verdict::of(context, Phase::All, &write, &parsed), Findings::default());

@@ -82,7 +82,9 @@ pub fn judge<'a>(
 fn run_checks<'a>(scene: &Scene<'_, 'a>) -> Findings<'a> {
     let run = |check: &&registry::Check| {
         let mut out = Findings::default();
-        (check.run)(scene, &mut out);
+        if !check.is_off(scene.index.contract) {
+            (check.run)(scene, &mut out);
+        }
         out
     };
     let mut all = Findings::default();

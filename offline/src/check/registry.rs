@@ -1,5 +1,7 @@
 //! Every check that needs several objects, and the rules that only these report.
 
+use pki_contract::internals::contract::Contract;
+use pki_contract::internals::contract::schema::Action;
 use pki_contract::internals::rules::{Rule, registry};
 
 use super::findings::Findings;
@@ -13,6 +15,7 @@ pub static CHECKS: &[&Check] = &[
     &rules::expired::CHECK,
     &rules::expiring::CHECK,
     &rules::frozen_mount::CHECK,
+    &rules::idle_custody::CHECK,
     &rules::inline_key::CHECK,
     &rules::key_reach::CHECK,
     &rules::key_reused::CHECK,
@@ -32,14 +35,20 @@ pub static CHECKS: &[&Check] = &[
 ];
 
 pub struct Check {
-    /// The rules that admission does not have. `make generated` tells the module their names, so that it
-    /// takes them in settings. A check may report admission's rules too.
-    pub declares: &'static [&'static Rule],
+    /// It is not run if all of these are off, and always if none is listed. `make generated` tells the module
+    /// the names of those that admission does not have, so that it takes them in settings.
+    pub reports: &'static [&'static Rule],
     pub run: for<'a> fn(&Scene<'_, 'a>, &mut Findings<'a>),
 }
 
+impl Check {
+    pub fn is_off(&self, contract: &Contract) -> bool {
+        !self.reports.is_empty() && self.reports.iter().all(|rule| rule.action(contract) == Action::Off)
+    }
+}
+
 pub fn offline_rules() -> impl Iterator<Item = &'static Rule> {
-    CHECKS.iter().flat_map(|check| check.declares).copied()
+    CHECKS.iter().flat_map(|check| check.reports).copied().filter(|rule| registry::find(rule.name).is_none())
 }
 
 /// Every rule, in the order in which findings are shown.

@@ -44,6 +44,9 @@ pub struct Summary {
     pub warnings: usize,
     pub excepted: usize,
     pub in_baseline: usize,
+    /// Present with `--against`: the findings that are no news.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub already_stored: Option<usize>,
     /// Present with `--repository`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files_searched: Option<usize>,
@@ -106,12 +109,18 @@ pub struct Options<'o> {
     /// The user gave no settings, and so may not know which contract holds.
     pub has_default_settings: bool,
     pub baseline: Option<Baseline>,
+    /// What the input was applied to, by `Manifests::apply_to`. Its own findings are left out.
+    pub stored: Option<&'o Manifests>,
     /// Called once for each of `Manifests::known`.
     pub progress: &'o (dyn Fn() + Sync),
 }
 
 pub fn check<'a>(policy: &'a Policy, manifests: &'a Manifests, options: Options) -> Answer<'a> {
-    let Options { now, has_default_settings, mut baseline, progress } = options;
+    let Options { now, has_default_settings, mut baseline, stored, progress } = options;
+    let mut known = stored.map(|stored| {
+        let findings = check::judge(policy, stored, now, &|| {}).findings;
+        Baseline::of(findings.iter().map(Identity::of))
+    });
     let Judgement { mut findings, checked, not_checked, labelled, index } =
         check::judge_repository(policy, manifests, now, progress);
     let stale_exceptions = stale_exceptions(policy, manifests, &findings, now);
@@ -120,6 +129,7 @@ pub fn check<'a>(policy: &'a Policy, manifests: &'a Manifests, options: Options)
     let excepted: Vec<_> =
         excepted.filter_map(|finding| reason(&finding).map(|why| (finding, why))).collect();
     let in_baseline = baseline.as_mut().map_or(0, |baseline| baseline.silence(&mut findings));
+    let already_stored = known.as_mut().map(|known| known.silence(&mut findings));
 
     let denials = findings.iter().filter(|finding| finding.is_denial()).count();
     let summary = Summary {
@@ -129,6 +139,7 @@ pub fn check<'a>(policy: &'a Policy, manifests: &'a Manifests, options: Options)
         warnings: findings.len() - denials,
         excepted: excepted.len(),
         in_baseline,
+        already_stored,
         files_searched: manifests.key_search.as_ref().map(|search| search.files),
         not_checked,
     };

@@ -37,7 +37,7 @@ pub use keys::{Key, KnownCertificate};
 pub use marks::{Marks, Upstream, all_known, metadata};
 pub use orders::Order;
 pub use renewal::{DAY, Renewal, Renewer};
-pub(crate) use search::{LAST_APPLIED, is_searched_at_admission};
+pub(crate) use search::is_searched_at_admission;
 pub use secrets::{Secret, data_keys};
 pub use serving::{Candidates, covers};
 pub use signers::Signer;

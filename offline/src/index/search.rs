@@ -7,10 +7,9 @@ use serde_json::Value;
 
 use super::Marks;
 use crate::Object;
+use crate::input::LAST_APPLIED;
 use crate::input::json::Map;
 
-/// kubectl's copy of the object as it was last applied.
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// The search finds nothing in a shorter text.
 const SHORTEST_KEY: usize = 16;
 /// The base64 of the shortest whole key, an Ed25519 one. It spares names and dates a search each.

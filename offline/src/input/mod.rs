@@ -1,5 +1,6 @@
 //! Files to Kubernetes objects.
 
+mod change;
 mod classify;
 pub mod cluster;
 mod identity;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use change::LAST_APPLIED;
 pub use classify::mentions_a_type;
 pub use key_search::{CommittedKey, KeySearch, UnsearchedFile};
 pub use object::{Document, Object, Place};
@@ -48,7 +50,7 @@ pub struct Unreadable {
 }
 
 /// A kind that the cluster serves and that the account may not list.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnlistedKind {
     pub group: &'static str,
     pub kind: &'static str,

@@ -1,6 +1,7 @@
 //! Baselines of format 1, in which only a finding's message says what it is about.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use pki_contract::internals::resource::Quoted;
 use pki_contract::internals::rules::About;
@@ -18,7 +19,8 @@ pub struct Sentences(BTreeMap<Identity, Vec<Sentence>>);
 
 struct Sentence {
     text: String,
-    has_silenced: bool,
+    /// The file and the line of the finding that it has silenced.
+    silenced: Option<(Arc<str>, usize)>,
     /// For `key-reach`, which had one finding for all of a binding's subjects.
     reach: Option<(Listed, Listed)>,
 }
@@ -34,11 +36,7 @@ impl Sentences {
         let mut by_place = BTreeMap::<_, Vec<_>>::new();
         for (identity, text) in entries {
             let reach = subjects_and_keys(&text).filter(|_| identity.rule == key_reach::RULE.name);
-            by_place.entry(place_of(identity)).or_default().push(Sentence {
-                text,
-                has_silenced: false,
-                reach,
-            });
+            by_place.entry(place_of(identity)).or_default().push(Sentence { text, silenced: None, reach });
         }
         Self(by_place)
     }
@@ -49,27 +47,35 @@ impl Sentences {
             // Format 1 went by the message only for an item of a list.
             let name = reported.finding.about.name.as_deref().filter(|_| identity.field.contains('['));
             let mut sentences = self.0.get_mut(&place_of(identity)).into_iter().flatten();
-            !sentences.any(|sentence| sentence.silences(&reported.finding.about, name))
+            !sentences.any(|sentence| sentence.silences(reported, name))
         });
     }
 
     pub fn into_stale(self) -> impl Iterator<Item = Identity> {
         self.0.into_iter().flat_map(|(identity, sentences)| {
-            std::iter::repeat_n(identity, sentences.iter().filter(|sentence| !sentence.has_silenced).count())
+            std::iter::repeat_n(
+                identity,
+                sentences.iter().filter(|sentence| sentence.silenced.is_none()).count(),
+            )
         })
     }
 }
 
 impl Sentence {
-    fn silences(&mut self, about: &About, name: Option<&str>) -> bool {
+    fn silences(&mut self, reported: &Reported, name: Option<&str>) -> bool {
+        let (about, spot) = (&reported.finding.about, (reported.place.file.clone(), reported.field_line));
+        // One finding stood for all the keys in a field.
+        let is_free = self.silenced.as_ref().is_none_or(|known| *known == spot && about.pin.is_some());
         let is_known = match (&mut self.reach, &about.subject) {
             (Some((subjects, keys)), subject) => {
                 let unnamed_keys = about.keys.iter().filter(|key| !keys.names(key)).count();
                 unnamed_keys <= keys.more && subject.as_ref().is_none_or(|subject| subjects.take(subject))
             }
-            _ => !self.has_silenced && name.is_none_or(|name| has_word(&self.text, name)),
+            _ => is_free && name.is_none_or(|name| has_word(&self.text, name)),
         };
-        self.has_silenced |= is_known;
+        if is_known {
+            self.silenced = Some(spot);
+        }
         is_known
     }
 }

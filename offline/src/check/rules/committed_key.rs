@@ -7,7 +7,7 @@ use pki_contract::internals::rules::core::unchecked;
 use crate::check::prelude::*;
 use crate::input::Place;
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule { default: Action::Deny, ..Rule::new("committed-key", DOCS) };
 

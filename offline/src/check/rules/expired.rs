@@ -8,7 +8,7 @@ use pki_contract::internals::rules::tls::{broken_chain, expired::RULE};
 use super::ending;
 use crate::check::prelude::*;
 
-pub static CHECK: Check = Check { declares: &[], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let index = scene.index;

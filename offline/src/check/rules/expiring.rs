@@ -11,7 +11,7 @@ use super::ending;
 use crate::check::prelude::*;
 use crate::index::{Chain, DAY, Renewer, Upstream};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("expiring", DOCS);
 

@@ -6,7 +6,7 @@ use crate::check::prelude::*;
 use crate::index::consumers::{Frozen, Mount, Workload};
 use crate::index::{CertificateId, DAY, Holder, Renewer, last_key};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("frozen-mount", DOCS);
 

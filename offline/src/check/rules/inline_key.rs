@@ -7,9 +7,10 @@ use pki_contract::internals::rules::core::{exposed_key, inline_key, unchecked, u
 use pki_contract::internals::rules::custody::key_away;
 
 use crate::check::prelude::*;
-use crate::index::{HeldKey, Holder, LAST_APPLIED, is_searched_at_admission};
+use crate::index::{HeldKey, Holder, is_searched_at_admission};
+use crate::input::LAST_APPLIED;
 
-pub static CHECK: Check = Check { declares: &[], run };
+pub static CHECK: Check = Check { reports: &[], run };
 
 const INLINE: &str = "holds a private key that all readers of this object can see; put it in a Secret, \
     refer to that, and replace the key";

@@ -4,7 +4,7 @@ use crate::check::admission::is_binding;
 use crate::check::prelude::*;
 use crate::reach::Reach;
 
-pub static CHECK: Check = Check { declares: &[], run };
+pub static CHECK: Check = Check { reports: &[], run };
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let Some(findings) = Reach::new(scene.index).findings() else { return };

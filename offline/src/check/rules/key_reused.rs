@@ -9,7 +9,7 @@ use super::rivals::Rivals;
 use crate::check::prelude::*;
 use crate::index::{HeldKey, Holder, KeyId};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("key-reused", DOCS);
 

@@ -5,6 +5,7 @@ mod ending;
 pub mod expired;
 pub mod expiring;
 pub mod frozen_mount;
+pub mod idle_custody;
 pub mod inline_key;
 pub mod key_reach;
 pub mod key_reused;

@@ -9,7 +9,7 @@ use crate::check::prelude::*;
 use crate::index::consumers::{SecretReference, Server};
 use crate::index::{Backend, Order};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("name-claimed", DOCS);
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::check::prelude::*;
 use crate::index::{CertificateId, Order};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("outlives-issuer", DOCS);
 

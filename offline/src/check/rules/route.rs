@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::check::prelude::*;
 
-pub static CHECK: Check = Check { declares: &[], run };
+pub static CHECK: Check = Check { reports: &[], run };
 
 /// `expired` and `inline-key` see a Route as they see any object.
 static RULES: [&Rule; 6] = [

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::check::prelude::*;
 use crate::index::Order;
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("secret-conflict", DOCS);
 

@@ -6,7 +6,7 @@ use pki_contract::internals::verdict::{Verdict, Write};
 
 use crate::check::prelude::*;
 
-pub static CHECK: Check = Check { declares: &[], run };
+pub static CHECK: Check = Check { reports: &[], run };
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     for order in &scene.index.orders {

@@ -15,7 +15,7 @@ use crate::check::prelude::*;
 use crate::check::repository::RENDER;
 use crate::input::Document;
 
-pub static CHECK: Check = Check { declares: &[], run };
+pub static CHECK: Check = Check { reports: &[], run };
 
 /// Each try is one more verdict on the object, so this keeps the work linear.
 const MOST_TRIED: usize = 64;

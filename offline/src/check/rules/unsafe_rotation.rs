@@ -7,7 +7,7 @@ use pki_contract::internals::contract::schema::Date;
 use crate::check::prelude::*;
 use crate::index::{Backend, DAY, Order, Secret};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("unsafe-rotation", DOCS);
 

@@ -7,7 +7,7 @@ use pki_contract::internals::resource::{LabelSelector, Pairs};
 use crate::check::prelude::*;
 use crate::index::{Secret, metadata};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("webhook-deadlock", DOCS);
 

@@ -7,7 +7,7 @@ use crate::check::prelude::*;
 use crate::index::consumers::{Host, Server, Webhook};
 use crate::index::{Secret, covers};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("wrong-name", DOCS);
 

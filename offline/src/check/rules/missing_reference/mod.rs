@@ -14,7 +14,7 @@ use crate::check::prelude::*;
 use crate::index::{Secret, covers};
 use search::{Missing, Search};
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("missing-reference", DOCS);
 

@@ -12,7 +12,7 @@ use crate::check::prelude::*;
 use crate::index::{CertificateId, Chain};
 pub use webhooks::trusted_by;
 
-pub static CHECK: Check = Check { declares: &[&RULE], run };
+pub static CHECK: Check = Check { reports: &[&RULE], run };
 
 pub static RULE: Rule = Rule::new("untrusted-certificate", DOCS);
 
