@@ -35,7 +35,7 @@ pub(super) fn path(case: &Case, data: &Data, own: &OwnCertificate) -> Option<Cha
         return None;
     }
     let by_name = Verifier::believing_names(data.budget);
-    let verifier = if fields::is_as_stored(case, data) { &by_name } else { &data.verifier };
+    let verifier = if fields::is_as_stored(case) { &by_name } else { &data.verifier };
     Some(verifier.validate(own.certificate, &own.intermediates(), &anchors, case.clock.now()))
 }
 

@@ -2,7 +2,7 @@
 
 use crate::material::load::{self, Certificates, Pem, Survey};
 use crate::material::{Cause, Certificate, PrivateKey};
-use crate::resource::{Field, OwnCertificate, Reading, Resource, Slot};
+use crate::resource::{Field, OwnCertificate, Reading, Slot};
 use crate::rules::prelude::*;
 
 /// Fields with other names than `NAME.crt` and `NAME.key` beyond this many are searched but not loaded.
@@ -102,8 +102,8 @@ pub fn trusted<'d>(data: &'d Data) -> Vec<&'d Certificate> {
 
 /// An UPDATE leaves the data as it was, and no stamp depends on it. Its arithmetic is then not done again.
 /// This compares all the data, so a rule asks once.
-pub fn is_as_stored(case: &Case, data: &Data) -> bool {
-    !case.recheck_signer && case.old().and_then(Resource::data).is_some_and(|old| old.has_same_data(data))
+pub fn is_as_stored(case: &Case) -> bool {
+    !case.recheck_signer && case.keeps_data()
 }
 
 /// The position of the first certificate that the key may belong to.

@@ -35,7 +35,7 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             RULE.report(out, field, cause);
         }
     }
-    let is_as_stored = LazyCell::new(|| fields::is_as_stored(case, data));
+    let is_as_stored = LazyCell::new(|| fields::is_as_stored(case));
     for Pair { chain, key } in fields::pairs(case, data) {
         if let Some((field, Err(cause))) = chain {
             RULE.report(out, field, cause);

@@ -30,7 +30,7 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <CA key>}",
 fn check(case: &Case, data: &Data, out: &mut Findings) {
     let pairs = fields::pairs(case, data);
     check_by_content(case, data, &pairs, out);
-    let is_as_stored = fields::is_as_stored(case, data);
+    let is_as_stored = fields::is_as_stored(case);
     for pair in pairs {
         let (Some((field, Ok(chain))), Some((key_field, key))) = (pair.chain, pair.key) else { continue };
         let owner = match key {
@@ -68,7 +68,7 @@ fn check_by_content(case: &Case, data: &Data, pairs: &[Pair], out: &mut Findings
         return;
     };
     let certificates = contents.certificates.iter().map(|found| &found.certificate);
-    let owner = fields::owner(data, fields::is_as_stored(case, data), key, certificates);
+    let owner = fields::owner(data, fields::is_as_stored(case), key, certificates);
     if owner.is_none() && contents.unopened.is_empty() {
         let message = format_args!(
             "does not belong to the certificate in {}; write the two from the same issuance",

@@ -82,7 +82,7 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
     // It may take a signature check, so many leaves must not use up those that other rules need.
     if let Some(own) = own.iter().find(|own| !own.certificate.is_ca() && own.certificate.is_self_issued())
         && !anchors.iter().any(|anchor| anchor.der() == own.certificate.der())
-        && !fields::is_as_stored(case, data)
+        && !fields::is_as_stored(case)
         && data.verifier.only_looks_self_signed(own.certificate)
     {
         let message = "has its CA's very subject and no key identifiers to tell them apart, so OpenSSL takes it for \
