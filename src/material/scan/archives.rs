@@ -2,6 +2,8 @@
 //! the caller, so nothing is inflated twice and a file name or trailing text is still searched.
 //! The `zip` and `tar` crates read only whole archives from their start, and report no work to a budget.
 
+use std::sync::LazyLock;
+
 use crc::{Crc, Table};
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::{
@@ -20,7 +22,9 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const ZIP_END: &[u8] = b"PK\x05\x06";
 const CORRUPT: Obstacle = "compressed data that is corrupt";
 const TAR_BLOCK: usize = 512;
-static CRC32: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC);
+/// Built on first use. As a constant it would take 16 KiB of the module's 2 MiB.
+static CRC32: LazyLock<Box<Crc<u32, Table<16>>>> =
+    LazyLock::new(|| Box::new(Crc::<u32, Table<16>>::new(&crc::CRC_32_ISO_HDLC)));
 
 /// Formats that are recognised and not opened.
 pub fn unopenable(bytes: &[u8]) -> Option<Obstacle> {
