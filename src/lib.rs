@@ -1,11 +1,12 @@
 //! A Kubewarden policy that keeps private keys away from tenants and enforces who owns each PKI.
 //!
 //! The core is a pure function of a request, settings, a clock and a cluster reader. Imports point
-//! one way: `host`, `verdict`, `rules`, `contract`, `resource`, `material`.
+//! one way: `host`, `verdict`, `rules`, `contract`, `access`, `resource`, `material`.
 
 // Some items serve only the offline crate. The lints also run with its feature on.
 #![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 
+mod access;
 mod contract;
 #[cfg(target_os = "wasi")]
 mod host;
@@ -44,5 +45,5 @@ pub mod internals {
             }
         )+};
     }
-    open!(contract material resource rules verdict);
+    open!(access contract material resource rules verdict);
 }

@@ -74,6 +74,14 @@ pub fn check(settings: &Settings) -> Validated {
     })?;
     each("custody", &settings.custody, custody)?;
     each("trusted", &settings.trusted, subject)?;
+    each("deputies", &settings.deputies, |deputy| {
+        require(!deputy.resources.is_empty(), ".resources: name at least one")?;
+        each(".resources", &deputy.resources, |resource| {
+            let is_letter = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+            let is_valid = !resource.is_empty() && resource.bytes().all(is_letter);
+            require(is_valid, ": write PLURAL.GROUP, such as tasks.example.org")
+        })
+    })?;
     each("trustedRequesters", &settings.trusted_requesters, |user| {
         require(
             !user.is_empty() && !SUBJECT_KINDS.iter().any(|kind| user.starts_with(kind)),

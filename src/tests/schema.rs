@@ -143,6 +143,8 @@ fn constraints() -> Vec<(&'static str, Value)> {
         ("/$defs/Custody/properties/name", json!({"minLength": 1})),
         ("/$defs/Custody/properties/readers/items", named("Subject")),
         ("/$defs/Custody/properties/publicKeys/items", text(PIN)),
+        ("/$defs/Deputy/properties/resources", filled_list()),
+        ("/$defs/Deputy/properties/resources/items", text("[a-z0-9.-]+")),
         ("/$defs/Engine/properties/name", json!({"minLength": 1})),
         ("/$defs/Engine/properties/owner", or_null("LabelValue")),
         ("/$defs/Engine/properties/configMaps/items", narrow()),

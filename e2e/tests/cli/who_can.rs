@@ -1,6 +1,9 @@
 //! `who-can`, and `key-reach` by every way.
 
+mod controllers;
+mod copies;
 mod deputies;
+mod leaks;
 mod output;
 
 use pki_contract_e2e::objects::{
@@ -57,6 +60,11 @@ fn ways(subject: &str, objects: &[Value]) -> Vec<String> {
     own.map(|each| each["way"].as_str().unwrap().into()).collect()
 }
 
+fn reported(objects: &[Value], settings: &str) -> Vec<Value> {
+    let input = json!(with_key(objects)).to_string();
+    super::findings(&cli("check -s s -o json -", &[("s", settings.as_bytes())], input))
+}
+
 fn findings(objects: &[Value]) -> Vec<String> {
     check(&with_key(objects).iter().collect::<Vec<_>>(), SETTINGS)
 }
@@ -66,7 +74,13 @@ fn each_permission_opens_its_way_and_its_near_miss_opens_none() {
     let signer =
         deployment("signer", "{serviceAccountName: signer, volumes: [{name: v, secret: {secretName: ca}}]}");
     let reader = grant("reader", "pki", "ServiceAccount/ops/reader", "get secrets ca");
-    let setting = [vec![signer.within("pki")], reader].concat();
+    let unbound = [
+        ("enters", "create pods/exec signer-0"),
+        ("reads-web", "get secrets web"),
+        ("proxies", "get nodes/proxy"),
+    ];
+    let unbound = unbound.map(|(name, may)| cluster_role(name, &rules(may))).to_vec();
+    let setting = [vec![signer.within("pki")], reader, unbound].concat();
     for (namespace, may, expected) in [
         ("pki", "get secrets", "read"),
         ("pki", "list secrets ca", "read"),
@@ -75,7 +89,8 @@ fn each_permission_opens_its_way_and_its_near_miss_opens_none() {
         ("pki", "deletecollection secrets ca", ""),
         ("pki", "get secrets other", ""),
         ("pki", "get secrets *", ""),
-        ("pki", "update,delete secrets", ""),
+        ("pki", "delete secrets ca", "read"),
+        ("pki", "update secrets", ""),
         ("other", "* *", ""),
         ("pki", "create cronjobs.batch", "workload"),
         ("pki", "patch deployments.apps any", "workload"),
@@ -103,8 +118,26 @@ fn each_permission_opens_its_way_and_its_near_miss_opens_none() {
         ("pki", "escalate,update roles.RBAC", "grant"),
         ("pki", "create rolebindings.RBAC; update roles.RBAC", ""),
         ("pki", "bind clusterroles.RBAC", ""),
+        ("pki", "bind roles.RBAC reader; create rolebindings.RBAC", "grant"),
+        ("", "bind roles.RBAC reader; create rolebindings.RBAC", "grant"),
+        ("pki", "bind clusterroles.RBAC enters; create rolebindings.RBAC", "grant"),
+        ("pki", "bind clusterroles.RBAC reads-web; create rolebindings.RBAC", ""),
+        ("", "bind clusterroles.RBAC proxies; create clusterrolebindings.RBAC", "grant"),
+        ("", "bind clusterroles.RBAC proxies; create rolebindings.RBAC", ""),
+        (
+            "",
+            "create,get CSR; update APPROVAL; approve signers.certificates.k8s.io kubernetes.io/*",
+            "become",
+        ),
+        ("", "create,get CSR; update APPROVAL; approve signers.certificates.k8s.io example.org/*", ""),
+        ("", "create,get CSR; approve signers.certificates.k8s.io", ""),
+        ("pki", "create,get CSR; update APPROVAL; approve signers.certificates.k8s.io", ""),
     ] {
-        let tried = grant("tried", namespace, "User/eve", &may.replace("RBAC", "rbac.authorization.k8s.io"));
+        let may = may
+            .replace("RBAC", "rbac.authorization.k8s.io")
+            .replace("CSR", "certificatesigningrequests.certificates.k8s.io")
+            .replace("APPROVAL", "certificatesigningrequests/approval.certificates.k8s.io");
+        let tried = grant("tried", namespace, "User/eve", &may);
         let objects = [setting.clone(), tried].concat();
         assert_eq!(ways("User/eve", &objects).join(" "), expected, "{may} in {namespace:?}");
         let is_reported = findings(&objects).contains(&"key-reach tried".into());
@@ -187,18 +220,40 @@ fn a_signature_is_listed_and_is_no_finding() {
     assert_eq!(ways("User/eve", &asks("pki")), ["issuer"]);
     assert_eq!(ways("User/eve", &asks("other")), NONE);
     assert_eq!(findings(&asks("pki")), NONE);
+    for kind in ["ingresses.networking.k8s.io", "gateways.gateway.networking.k8s.io"] {
+        let annotates = grant("asks", "pki", "User/eve", &format!("create {kind}"));
+        assert_eq!(ways("User/eve", &annotates), NONE);
+        assert_eq!(ways("User/eve", &[vec![issuer.clone()], annotates].concat()), ["issuer"]);
+    }
+    let own_issuer = "create issuers.cert-manager.io; create certificates.cert-manager.io";
+    assert_eq!(ways("User/eve", &grant("asks", "pki", "User/eve", own_issuer)), ["issuer"]);
 }
 
 #[test]
-fn a_binding_gets_one_finding_whether_or_not_the_module_would_judge_it() {
-    let edit = role_binding("edit", "ClusterRole/edit", &["Group/a", "Group/b"]).within("pki");
-    let unknown = role_binding("unknown", "Role/absent", &["Group/a"]).within("pki");
-    let objects = with_key(&[grant("reads", "pki", "User/eve", "get secrets"), vec![edit, unknown]].concat());
-    let under =
-        |lookups: &str| check(&objects.iter().collect::<Vec<_>>(), &SETTINGS.replacen('{', lookups, 1));
-    assert_eq!(under("{"), ["key-reach edit", "key-reach reads"]);
-    assert_eq!(under("{lookups: false, "), ["key-reach edit", "key-reach reads"]);
-    assert_eq!(under("{lookups: true, "), ["key-reach edit", "key-reach reads", "lookup-failed unknown"]);
+fn a_privileged_pod_and_a_webhook_are_listed_as_uncertain_and_are_no_finding() {
+    let runs = |level: Option<&str>| {
+        let namespace = object("v1", "Namespace", "shop").within("");
+        let labelled =
+            level.map(|level| namespace.clone().label("pod-security.kubernetes.io/enforce", level));
+        [vec![labelled.unwrap_or(namespace)], grant("runs", "shop", "User/eve", "create pods")].concat()
+    };
+    let hooks = grant(
+        "hooks",
+        "",
+        "User/eve",
+        "patch validatingwebhookconfigurations.admissionregistration.k8s.io one",
+    );
+    for (objects, way) in [(runs(None), "host"), (runs(Some("privileged")), "host"), (hooks, "webhook")] {
+        let [eve] = &access(&objects)[..] else { panic!("{way}") };
+        assert_eq!((&eve["way"], &eve["certain"]), (&json!(way), &json!(false)));
+        let checked =
+            cli("check -s s -o json -", &[("s", SETTINGS.as_bytes())], json!(with_key(&objects)).to_string());
+        assert!(
+            checked.out.contains("1 more subject may get every key") && findings(&objects).is_empty(),
+            "{checked:?}"
+        );
+    }
+    assert_eq!(ways("User/eve", &runs(Some("baseline"))), NONE);
 }
 
 #[test]

@@ -42,7 +42,11 @@ fn rules_match_as_in_kubernetes() {
         ("* * watch", "read"),
         ("'' secrets patch", "read"),
         ("'' secrets deletecollection", "read"),
-        ("'' secrets create,update,delete", ""),
+        ("'' secrets delete corp-ca", "read"),
+        ("'' secrets create,update", ""),
+        ("external-secrets.io pushsecrets create", "deputy"),
+        ("external-secrets.io clustersecretstores create", ""),
+        ("cert-manager.io certificates create", ""),
         ("apps secrets get", ""),
         ("'' secrets/*,Secrets,*/status get", ""),
         ("'' secrets list corp-ca", "read"),
@@ -110,15 +114,50 @@ fn only_readers_and_the_trusted_may_be_bound() {
 }
 
 #[test]
-fn one_finding_names_the_first_subjects_and_keys() {
-    let subjects = ["Group/platform-admins", "User/a", "User/a", "User/b", "User/c\n", "User/d"];
-    let write = bound(binding("", &subjects), READER)
+fn each_subject_has_a_finding_that_names_the_first_keys() {
+    let write = bound(binding("", &["Group/platform-admins", "User/a", "User/a", "User/c\n"]), READER)
         .under("custody: [{name: CAs, namespaces: [x, y], names: [ca, root-*]}]");
-    assert_eq!(
-        write.says(),
-        "[key-reach] subjects[1]: lets User/a, User/b, User/c\\n and 1 more get the key of x/ca (CAs), \
-         x/root-* (CAs) and 2 more, by `read`; narrow the role or the binding, or add the subject to readers or trusted"
-    );
+    let said = write.says();
+    for (at, subject) in [(1, "User/a"), (3, "User/c\\n")] {
+        let finding = format!(
+            "[key-reach] subjects[{at}]: lets {subject} get the key of x/ca (CAs), x/root-* (CAs) and 2 more, by `read`;"
+        );
+        assert!(said.contains(&finding), "{said}");
+    }
+    assert_eq!(said.matches("[key-reach]").count(), 2);
+}
+
+#[test]
+fn a_role_that_may_be_bound_is_looked_up_too() {
+    let binds = |names: &str, other: &str| {
+        let rules = format!(
+            "[{{apiGroups: ['*'], resources: [rolebindings], verbs: [create]}},
+              {{apiGroups: ['*'], resources: [clusterroles], verbs: [bind], resourceNames: [{names}]}}]"
+        );
+        let other = cluster_role("other", &format!("[{{apiGroups: [''], verbs: [get], {other}}}]"));
+        create(binding("pki", &["User/alice"])).under(GUARD).beside(&[&cluster_role("r", &rules), &other])
+    };
+    table! {
+        "it names the key": binds("other", "resources: [secrets], resourceNames: [corp-ca]") => FOUND;
+        "it names another Secret": binds("other", "resources: [secrets], resourceNames: [web]") => "admit";
+        "it enters Pods": binds("other", "resources: [pods/exec]") => FOUND;
+        "too many to look up": binds("a, b, c, d, e, f, g, h, other", "resources: [secrets]") => "warn lookup-failed";
+    }
+}
+
+#[test]
+fn any_number_of_subjects_may_be_bound_to_a_harmless_role() {
+    let item = |n| json!({"name": "CA", "namespaces": [format!("team-{n}")], "names": ["ca"]});
+    let settings = json!({"custody": (0..500).map(item).collect::<Value>()}).to_string();
+    let subjects: Vec<_> = (0..1600).map(|n| format!("Group/developers-of-team-{n}")).collect();
+    let to = |rules| {
+        bound(binding("", &subjects.iter().map(String::as_str).collect::<Vec<_>>()), rules).under(&settings)
+    };
+    table! {
+        "ConfigMaps": to("[{apiGroups: [''], resources: [configmaps], verbs: [get]}]") => "admit";
+        "another Secret": to("[{apiGroups: [''], resources: [secrets], verbs: [get], resourceNames: [pull]}]") => "admit";
+        "every Secret": to(READER) => FOUND;
+    }
 }
 
 #[test]

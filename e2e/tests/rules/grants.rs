@@ -20,13 +20,39 @@ fn a_tenants_role_grants_no_key() {
         "trust anchors": role("resourceNames: [kafka-a-clients-ca-cert, postgres-a.tenant-ca]") => "admit";
         "a Service of that name": role("{resourceNames: [nats-a-tls], resources: [services]}") => "admit";
         "another Role": role("resourceNames: [nats-a-tls]").with("/metadata/name", "operator") => "admit";
-        "no names": role("resourceNames: []") => "warn granted-all";
-        "everything": role("{apiGroups: ['*'], resources: ['*'], verbs: ['*']}") => "warn granted-all";
-        "patch on all": role("verbs: [patch]") => "warn granted-all";
-        "deletecollection": role("verbs: [deletecollection]") => "warn granted-all";
+        "no names": role("resourceNames: []") => "deny granted-all";
+        "everything": role("{apiGroups: ['*'], resources: ['*'], verbs: ['*']}") => "deny granted-all";
+        "patch on all": role("verbs: [patch]") => "deny granted-all";
+        "deletecollection": role("verbs: [deletecollection]") => "deny granted-all";
         "a name whose entry holds elsewhere": role("resourceNames: [nats-a-tls]").within("shop") => "admit";
         "no reading": role("verbs: [create]") => "admit";
+        "delete by name": role("{resourceNames: [nats-a-tls], verbs: [delete]}") => "deny granted-key";
+        "delete on all": role("verbs: [delete]") => "deny granted-all";
+        "a list without a name": role("{resourceNames: [''], verbs: [list]}") => "deny granted-all";
+        "running Pods": role("{resources: [pods], verbs: [create]}") => "deny granted-all";
+        "seeing Pods": role("resources: [pods, pods/log]") => "admit";
+        "entering Pods": role("resources: [pods/exec]") => "warn granted-all";
+        "what no Role can grant": role("resources: [nodes/proxy]") => "admit";
     }
+    let (everything, entering) = (|| role("resourceNames: []"), || role("resources: [pods/exec]"));
+    let wider = || everything().with("/rules/0/verbs", json!(["get", "list"]));
+    table! {
+        "it did so before": update(everything(), wider()) => "warn granted-all";
+        "its list has become empty": update(role("resourceNames: [password]"), everything()) => "deny granted-all";
+        "it only entered Pods": update(entering(), everything()) => "deny granted-all";
+    }
+    assert!(create(everything()).says().contains("list at least one name under resourceNames"));
+}
+
+#[test]
+fn a_way_that_takes_two_rules_is_reported_at_the_one_that_lifts_the_check() {
+    let rules = "[{apiGroups: ['*'], resources: [rolebindings], verbs: [create]},
+        {apiGroups: ['*'], resources: [clusterroles], verbs: [bind], resourceNames: [edit]}]";
+    let said = create(role_with("a-dashboard-resources", rules)).says();
+    assert!(
+        said.starts_with("[granted-all] rules[1]: ") && said.contains("`grant`") && said.lines().count() == 1,
+        "{said}"
+    );
 }
 
 #[test]
@@ -36,7 +62,8 @@ fn a_definition_selects_no_key() {
         "a CA that it excludes": definition("{include: [{resourceNames: ['postgres-{{.name}}-ca']}], exclude: [{resourceNames: ['postgres-{{ .name }}-ca']}]}") => "admit";
         "passwords": definition("include: [{resourceNames: ['postgres-{{ .name }}-credentials']}]") => "admit";
         "a selector": definition("include: [{matchLabels: {a: b}}]") => "admit";
-        "an empty item": definition("include: [{}]") => "warn granted-all";
+        "an empty item": definition("include: [{}]") => "deny granted-all";
+        "an empty list, which selects nothing": definition("include: [{resourceNames: []}]") => "admit";
     }
 }
 

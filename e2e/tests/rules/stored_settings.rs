@@ -41,7 +41,7 @@ fn stored_settings_keep_working() {
         "within the limits": asking("privateKey: {algorithm: ECDSA}, ipAddresses: [192.0.2.7]") => "admit";
         "a key that is too small": asking("privateKey: {size: 2048}") => "deny certificate-limit";
         "another network": asking("privateKey: {algorithm: ECDSA}, ipAddresses: [198.51.100.7]") => "deny certificate-limit";
-        "tenantRoles": stored(role_with("tenant-a", "[{apiGroups: [''], resources: [secrets], verbs: [get]}]")) => "warn granted-all";
+        "tenantRoles": stored(role_with("tenant-a", "[{apiGroups: [''], resources: [secrets], verbs: [get]}]")) => "deny granted-all";
         "caSources": stored(tls("a", &LEAF).label("publish", "true")) => "warn ca-source";
         "copies": update(secret("a", &[]), copy).under(FORMAT_1) => "deny copy-takeover";
         "optIns": stored(tls("a", &LEAF).annotate("share", "true")) => "deny copied-everywhere";

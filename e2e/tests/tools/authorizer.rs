@@ -1,9 +1,12 @@
-//! Holds `who-can` to the API server's own authorizer, and its built-in roles to the server's.
+//! Holds `who-can` and the table of ways to the API server's own authorizer, and its built-in roles to the server's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::process::Command;
 
 use fastrand::Rng;
+use pki_contract::internals::access::{Permission, Powers, TABLE};
+use pki_contract::internals::resource::rbac::PolicyRule;
 use pki_contract_e2e::cli_path;
 use pki_contract_e2e::control_plane::{ControlPlane, namespace};
 use pki_contract_e2e::objects::{
@@ -16,6 +19,8 @@ const RBAC: &str = "rbac.authorization.k8s.io";
 const ROUNDS: u64 = 20;
 const NAMESPACES: [&str; 2] = ["a", "b"];
 const SECRETS: [&str; 2] = ["ca", "web"];
+/// The empty one, which fits a request without a name, is last.
+const NAMES: [&str; 6] = ["ca", "web", "*", "c*", "other", ""];
 const SUBJECTS: [&str; 9] = [
     "User/alice",
     "User/bob",
@@ -38,21 +43,38 @@ fn access(secret: &str, objects: &[Value]) -> BTreeSet<(String, String)> {
     all.map(|each| ["subject", "way"].map(|key| each[key].as_str().unwrap().to_owned()).into()).collect()
 }
 
-/// Whether any request that answers with the Secret's data is allowed, for this subject alone.
-fn may_read(plane: &ControlPlane, subject: &str, namespace: &str, name: &str) -> bool {
+/// Whether the request is allowed for this subject alone. `resource` may have a subresource.
+fn is_allowed(
+    plane: &ControlPlane,
+    subject: &str,
+    verb: &str,
+    (group, resource): (&str, &str),
+    [namespace, name]: [&str; 2],
+) -> bool {
     let who = match subject.split_once('/').unwrap() {
         ("User", user) => json!({"user": user}),
         ("Group", group) => json!({"groups": [group]}),
         (_, account) => json!({"user": format!("system:serviceaccount:{}", account.replace('/', ":"))}),
     };
-    let named = ["get", "list", "watch", "patch"].map(|verb| (verb, name));
-    let unnamed = ["list", "watch", "deletecollection"].map(|verb| (verb, ""));
-    named.iter().chain(&unnamed).any(|(verb, name)| {
-        let request = json!({"verb": verb, "resource": "secrets", "namespace": namespace, "name": name});
-        let review = object("authorization.k8s.io/v1", "SubjectAccessReview", "").within("");
-        let review = review.with("/spec", who.clone().with("/resourceAttributes", request));
-        plane.api.create(&review).ok()["status"]["allowed"] == true
+    let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+    let request = json!({"verb": verb, "group": group, "resource": resource, "subresource": subresource, "namespace": namespace, "name": name});
+    let review = object("authorization.k8s.io/v1", "SubjectAccessReview", "").within("");
+    plane.api.create(&review.with("/spec", who.with("/resourceAttributes", request))).ok()["status"]["allowed"]
+        == true
+}
+
+/// Whether any request of the permission is allowed on the object.
+fn has(plane: &ControlPlane, subject: &str, permission: &Permission, [namespace, name]: [&str; 2]) -> bool {
+    let names = if permission.any_will_do { &NAMES[..NAMES.len() - 1] } else { &[name] };
+    let named = permission.named.iter().flat_map(|verb| names.iter().map(move |name| (verb, *name)));
+    let requests: Vec<_> = named.chain(permission.unnamed.iter().map(|verb| (verb, ""))).collect();
+    permission.resources.iter().any(|resource| {
+        requests.iter().any(|(verb, name)| is_allowed(plane, subject, verb, *resource, [namespace, name]))
     })
+}
+
+fn may_read(plane: &ControlPlane, subject: &str, namespace: &str, name: &str) -> bool {
+    has(plane, subject, &Permission::to_read(&[("", "secrets")]), [namespace, name])
 }
 
 fn some<'a>(rng: &mut Rng, least: usize, words: &[&'a str]) -> Vec<&'a str> {
@@ -65,7 +87,7 @@ fn seeded_rules(rng: &mut Rng) -> String {
             "apiGroups": some(rng, 1, &["", "", "", "", "*", "*", "apps", "core"]),
             "resources": some(rng, 1, &["secrets", "secrets", "secrets", "secrets", "*", "Secrets", "secrets/*", "*/status", "configmaps"]),
             "verbs": some(rng, 1, &["get", "list", "watch", "patch", "deletecollection", "*", "GET", "update", "delete", "create"]),
-            "resourceNames": some(rng, 0, &["ca", "web", "*", "c*", "other", ""]),
+            "resourceNames": some(rng, 0, &NAMES),
         })
     };
     (0..2).map(rule).collect::<Value>().to_string()
@@ -95,7 +117,7 @@ fn seeded_rbac(rng: &mut Rng) -> Vec<Value> {
 }
 
 /// The authorizer learns of each kind by a watch of its own, so a marker of each kind goes last.
-fn wait_for_the_authorizer(plane: &ControlPlane, round: u64) {
+fn wait_for_the_authorizer(plane: &ControlPlane, round: impl Display) {
     let (name, rules) =
         (format!("marker-{round}"), "[{apiGroups: [''], resources: [secrets], verbs: [get]}]");
     let (local, global) = (format!("User/local-{round}"), format!("User/global-{round}"));
@@ -140,6 +162,57 @@ fn compare_reads(plane: &ControlPlane, round: u64) -> (usize, usize) {
     counts
 }
 
+/// One rule with one of the permission's requests, or with a near miss of it.
+fn seeded_rule(rng: &mut Rng, verb: &str, permission: &Permission) -> Value {
+    let (group, resource) = permission.resources[rng.usize(..permission.resources.len())];
+    let (parent, subresource) = resource.split_once('/').unwrap_or((resource, "status"));
+    let (any_parent, any_subresource) = (format!("*/{subresource}"), format!("{parent}/*"));
+    let mut mostly = |right: &str, others: &[&str]| {
+        json!([if rng.u8(..4) > 0 { right } else { others[rng.usize(..others.len())] }])
+    };
+    json!({
+        "apiGroups": mostly(group, &["*", "example.org"]),
+        "resources": mostly(resource, &["*", parent, &any_parent, &any_subresource]),
+        "verbs": mostly(verb, &["*", "get", "create", "delete", "proxy"]),
+        "resourceNames": some(rng, 0, &NAMES),
+    })
+}
+
+/// Every verb of every row of the table, in a RoleBinding and in a ClusterRoleBinding.
+fn compare_the_table(plane: &ControlPlane) -> (usize, usize) {
+    let (mut rng, mut cases) = (Rng::with_seed(0), Vec::new());
+    for row in TABLE {
+        let verbs: BTreeSet<_> = row.permission.named.iter().chain(row.permission.unnamed).collect();
+        for (verb, is_cluster_wide) in
+            verbs.into_iter().flat_map(|verb| [(verb, true), (verb, false)].repeat(3))
+        {
+            let (name, rules) = (
+                format!("t{}", cases.len()),
+                json!([seeded_rule(&mut rng, verb, &row.permission)]).to_string(),
+            );
+            let (user, role) = (format!("User/{name}"), format!("ClusterRole/{name}"));
+            plane.api.create(&cluster_role(&name, &rules)).ok();
+            let binding = match is_cluster_wide {
+                true => cluster_role_binding(&name, &role, &[&user]),
+                false => role_binding(&name, &role, &[&user]).within("a"),
+            };
+            plane.api.create(&binding).ok();
+            cases.push((row, user, rules, is_cluster_wide));
+        }
+    }
+    wait_for_the_authorizer(plane, "table");
+    let mut allowed = BTreeMap::new();
+    for (row, user, rules, is_cluster_wide) in &cases {
+        let powers = Powers::of(&serde_json::from_str::<Vec<PolicyRule>>(rules).unwrap());
+        let ours = powers.bound(row.power, *is_cluster_wide).contains("ca");
+        let namespace = if row.power.is_cluster_scoped() { "" } else { "a" };
+        assert_eq!(ours, has(plane, user, &row.permission, [namespace, "ca"]), "{:?} by {rules}", row.power);
+        *allowed.entry(row.power).or_insert(0) += usize::from(ours);
+    }
+    assert!(allowed.values().all(|count| *count > 0), "a row was never granted: {allowed:?}");
+    (allowed.values().sum(), cases.len())
+}
+
 /// No controller runs here, so the server's aggregated roles are empty and `who-can` fills them too.
 fn compare_built_in_roles(plane: &ControlPlane) {
     let listed = plane.api.get(&format!("/apis/{RBAC}/v1/clusterroles")).ok();
@@ -170,6 +243,7 @@ fn who_can_agrees_with_the_api_server() {
     }
     compare_built_in_roles(&plane);
     let counts = (0..ROUNDS).map(|round| compare_reads(&plane, round));
+    let counts = counts.chain(std::iter::once_with(|| compare_the_table(&plane)));
     let (allowed, all) = counts.fold((0, 0), |sum, round| (sum.0 + round.0, sum.1 + round.1));
     println!("{all} cases agree, of which the authorizer allowed {allowed}");
     assert!(allowed > all / 10 && allowed < all * 9 / 10, "the seeded cases prove little");

@@ -4,7 +4,7 @@ use std::fs;
 
 use pki_contract_e2e::cli_path;
 use pki_contract_e2e::objects::{
-    Edit, certificate, cluster_role, cluster_role_binding, object, role_binding, role_with, secret, yaml,
+    Edit, certificate, cluster_role, cluster_role_binding, object, pod, role_binding, role_with, secret, yaml,
 };
 use pki_contract_e2e::pki::LEAF;
 use pki_contract_e2e::process::{program, run};
@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 const FEW: usize = 20;
 
-/// Also returns the number of findings of the rule.
-fn instructions(settings: &str, objects: &[Value], rule: &str) -> (u64, usize) {
+/// Also returns the output.
+fn instructions(command: &str, settings: &str, objects: &[Value]) -> (u64, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("settings"), settings).unwrap();
     let mut valgrind =
@@ -22,22 +22,27 @@ fn instructions(settings: &str, objects: &[Value], rule: &str) -> (u64, usize) {
     valgrind
         .env("RAYON_NUM_THREADS", "1")
         .arg(cli_path())
-        .args(["check", "-s", "settings", "-o", "json", "-"]);
-    let output: Value = serde_json::from_str(&run(&mut valgrind, json!(objects).to_string()).out).unwrap();
+        .args(command.split(' '))
+        .args(["-s", "settings", "-o", "json", "-"]);
+    let output = run(&mut valgrind, json!(objects).to_string()).out;
     let counts = fs::read_to_string(folder.path().join("counts")).unwrap();
-    let findings = output["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule);
-    (counts.rsplit_once("summary: ").unwrap().1.trim().parse().unwrap(), findings.count())
+    (counts.rsplit_once("summary: ").unwrap().1.trim().parse().unwrap(), output)
 }
 
 /// `part` makes the objects of one number, of which at least one must break the rule.
 fn assert_linear(settings: &str, rule: &str, part: impl Fn(usize) -> Vec<Value>) {
+    assert_linear_in("check", settings, &format!("\"rule\": \"{rule}\""), part);
+}
+
+/// The output must have `mark` at least once for each part.
+fn assert_linear_in(command: &str, settings: &str, mark: &str, part: impl Fn(usize) -> Vec<Value>) {
     let [start_up, few, many] = [2, 2 + FEW, 2 + FEW * 10].map(|size| {
-        let (count, findings) = instructions(settings, &(0..size).flat_map(&part).collect::<Vec<_>>(), rule);
-        assert!(findings >= size, "{findings} of {rule} for {size}");
+        let (count, output) = instructions(command, settings, &(0..size).flat_map(&part).collect::<Vec<_>>());
+        assert!(output.matches(mark).count() >= size, "too few of {mark} for {size}");
         count
     });
     let growth = (many - start_up) as f64 / (few - start_up) as f64;
-    println!("{rule}: ten times the input costs {growth:.1} times");
+    println!("{mark}: ten times the input costs {growth:.1} times");
     assert!(growth <= 15.0);
 }
 
@@ -79,13 +84,36 @@ fn chains_of_subjects_and_of_roles_are_followed() {
 #[test]
 #[ignore = "needs valgrind: make test-growth"]
 fn administrators_are_not_followed_again_for_each_key() {
-    assert_linear("{presets: [], custody: [{name: ca, namespaces: ['*'], names: [ca]}]}", "key-reach", |n| {
+    let part = |n| {
         let home = format!("n{n}");
         vec![
             secret("ca", &[]).within(&home),
             role_binding("own", "ClusterRole/edit", &[&format!("ServiceAccount/{home}/signer")])
                 .within(&home),
             cluster_role_binding(&home, "ClusterRole/cluster-admin", &[&format!("User/u{n}")]),
+            role_binding("team", "ClusterRole/edit", &[&format!("Group/{home}")]).within(&home),
+        ]
+    };
+    let custody = "presets: []\ncustody: [{name: ca, namespaces: ['*'], names: [ca]}]";
+    assert_linear_in("who-can --distinct", custody, "\"outsider\"", part);
+    // The finding of an administrator who is not trusted lists every key.
+    assert_linear(&format!("{custody}\ntrusted: [User/u*]"), "key-reach", part);
+}
+
+#[test]
+#[ignore = "needs valgrind: make test-growth"]
+fn pods_are_joined_to_the_roles_that_name_them() {
+    assert_linear("{presets: [], custody: [{name: ca, namespaces: [pki], names: [ca]}]}", "key-reach", |n| {
+        let name = format!("p{n}");
+        let rules = format!(
+            "[{{apiGroups: [''], resources: [pods/exec], verbs: [create], resourceNames: [{name}]}}]"
+        );
+        vec![
+            pod(&name, &format!("serviceAccountName: {name}")).within("pki"),
+            role_binding(&format!("edit-{n}"), "ClusterRole/edit", &[&format!("ServiceAccount/pki/{name}")])
+                .within("pki"),
+            role_with(&name, &rules).within("pki"),
+            role_binding(&name, &format!("Role/{name}"), &[&format!("User/u{n}")]).within("pki"),
         ]
     });
 }

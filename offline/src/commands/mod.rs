@@ -6,3 +6,4 @@ mod extract;
 pub mod impact;
 pub mod init;
 pub mod inventory;
+pub mod who_can;

@@ -4,7 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use pki_contract::internals::resource::rbac::{Binding, Objects, Role, way};
+use pki_contract::internals::access::{Objects, Power};
+use pki_contract::internals::resource::rbac::{Binding, Role};
 use pki_contract::internals::resource::{Kind, Step, json};
 use rayon::prelude::*;
 
@@ -99,7 +100,7 @@ impl<'a> Index<'a> {
         let mut names = HashMap::<_, Vec<String>>::new();
         for object in of_kind(Kind::Role).chain(of_kind(Kind::ClusterRole)) {
             if let Ok(role) = json::parse::<Role>(&object.json)
-                && let Objects::Named(named) = way::READ_SECRETS.granted_by(&role.rules)
+                && let Objects::Named(named) = Power::ReadSecrets.granted_by(&role.rules)
                 && !named.is_empty()
             {
                 names.entry((&*object.place.namespace, &*object.place.name)).or_default().extend(named);

@@ -1,73 +1,108 @@
 //! Who can get a key, or a signature from it, and through which objects.
 //!
-//! `roles` and `bindings` boil RBAC down to a few powers. Each way turns those into openings: this file
-//! has the plain ways, and `grant`, `deputy` and `acting` the others. `findings` makes `key-reach` of the
-//! openings, and `access` the answer of `who-can`.
+//! `roles` and `bindings` boil RBAC down to the powers of the table of ways. `ways`, `grant`, `deputy`,
+//! `transfer`, `copies` and `signatures` turn those into edges, and `search` follows the edges through
+//! other subjects. `leaks` says what `check` reports of them, and `access` what `who-can` answers.
 
 mod access;
-mod acting;
 mod bindings;
+mod copies;
 mod deputy;
-mod findings;
+mod edge;
 mod grant;
-mod key;
 mod lacks;
-mod opening;
+mod leaks;
+mod metadata;
+mod other_powers;
+mod pattern;
 mod pods;
-mod power;
 mod roles;
+mod search;
+mod secret;
+mod signatures;
+mod transfer;
+mod ways;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::OnceLock;
 
+pub use pki_contract::internals::access::Way;
 use pki_contract::internals::resource::Fault;
-pub use pki_contract::internals::resource::rbac::{Subject, Way};
+pub use pki_contract::internals::resource::rbac::Subject;
 
 use crate::Object;
 use crate::index::Index;
 pub use access::Access;
-use acting::Search;
 use bindings::{Bindings, CLUSTER};
-use deputy::Deputies;
-pub use findings::Getter;
-pub use key::Key;
-use opening::{Opener, Opening, naming, unlimited};
-use pods::{Pods, entered_by_name};
-use power::Power;
+use copies::Copies;
+pub use deputy::NotFollowed;
+use deputy::{Deputies, Installed};
+use edge::Edge;
+pub use leaks::{Leak, LeakKind, Outsider};
+use metadata::Namespaces;
+use other_powers::OtherPowers;
+use pods::Pods;
+use roles::Roles;
+use search::{Graph, Search};
+pub use secret::KeySecret;
+use transfer::Transfers;
 
 pub struct Reach<'i, 'a> {
-    index: &'i Index<'a>,
+    pub index: &'i Index<'a>,
     bindings: Bindings<'a>,
+    namespaces: Namespaces<'a>,
     pods: Pods<'a>,
     deputies: Deputies<'a>,
+    transfers: Transfers<'a>,
+    copies: Copies,
     /// The objects that could not be read.
-    faults: Vec<(&'a Object, Fault)>,
+    pub faults: Vec<(&'a Object, Fault)>,
     /// The ways to every Secret of the cluster. They are searched once, however many keys there are.
-    everywhere: Vec<Opening<'a>>,
-    /// The bindings less those that give all their subjects such a way, and so add nobody to any one key.
-    narrow_bindings: Bindings<'a>,
-    /// The subjects of `everywhere` that are not trusted.
-    untrusted_everywhere: BTreeSet<Subject>,
+    everywhere: Vec<Edge<'a>>,
+    /// Their subjects, and those of them that are not trusted.
+    with_every_key: BTreeSet<Subject>,
+    untrusted_with_every_key: BTreeSet<Subject>,
+    /// The subjects of the plain ones among these edges.
+    settled: HashSet<Subject>,
+    /// The bindings less those that have only such subjects, and so add nobody to any one key.
+    unsettled: OnceLock<Bindings<'a>>,
+    /// The ways `host` and `webhook`.
+    unseen: OnceLock<Vec<Edge<'a>>>,
 }
 
 impl<'i, 'a> Reach<'i, 'a> {
     pub fn new(index: &'i Index<'a>) -> Self {
-        let mut faults = Vec::new();
-        let bindings = Bindings::read(index.manifests, &mut faults);
-        let deputies = Deputies::read(index.manifests, &mut faults);
-        let pods = Pods::list(index.manifests);
-        let mut direct = to_every_secret(&bindings, CLUSTER);
-        direct.extend(unlimited(&bindings, Way::Node, Power::ProxyNodes, CLUSTER));
-        direct.extend(deputy::to_every_secret(&bindings));
-        let everywhere = Search::from(&bindings, &pods, direct).with_control_plane().into_openings();
-        let subjects = everywhere.iter().flat_map(|opening| opening.subjects.iter());
-        let untrusted_everywhere =
-            subjects.filter(|subject| !index.contract.trusts(subject)).cloned().collect();
-        let wide = everywhere.iter().filter_map(|opening| match opening.opener {
-            Opener::Binding(id) if opening.subjects == bindings.get(id).subjects => Some(id),
-            _ => None,
-        });
-        let narrow_bindings = bindings.without(&wide.collect());
-        Self { index, bindings, pods, deputies, faults, everywhere, narrow_bindings, untrusted_everywhere }
+        let (manifests, mut faults, mut others) = (index.manifests, Vec::new(), OtherPowers::default());
+        let installed = Installed::find(index, &mut others);
+        let copies = Copies::new(index, &mut others);
+        let mut bindings =
+            Bindings::read(manifests, Roles::read(manifests, &others, &mut faults), &mut faults);
+        grant::add_bindable(&mut bindings);
+        let deputies = Deputies::new(index, installed, &bindings, &mut faults);
+        let (namespaces, pods) = (Namespaces::read(manifests), Pods::list(manifests));
+        let transfers = Transfers::read(manifests, &namespaces, &mut faults);
+
+        let graph = Graph { bindings: &bindings, pods: &pods, deputies: &deputies, settled: &HashSet::new() };
+        let everywhere =
+            Search::new(graph, ways::to_every_secret(graph, CLUSTER)).with_control_plane().finish();
+        let with_every_key: BTreeSet<_> = subjects(&everywhere).cloned().collect();
+        let untrusted = with_every_key.iter().filter(|subject| !index.contract.trusts(subject));
+        Self {
+            index,
+            untrusted_with_every_key: untrusted.cloned().collect(),
+            with_every_key,
+            settled: subjects(everywhere.iter().filter(|edge| edge.is_plain())).cloned().collect(),
+            everywhere,
+            bindings,
+            namespaces,
+            pods,
+            deputies,
+            transfers,
+            copies,
+            faults,
+            unsettled: OnceLock::new(),
+            unseen: OnceLock::new(),
+        }
     }
 
     /// Without any binding, who can get a key is unknown.
@@ -76,14 +111,19 @@ impl<'i, 'a> Reach<'i, 'a> {
     }
 
     /// Any Secret, whether or not the input has it.
-    pub fn key<'k>(&'k self, namespace: &'k str, name: &'k str) -> Key<'k> {
-        Key::named(self.index, namespace, name)
+    pub fn key<'k>(&'k self, namespace: &'k str, name: &'k str) -> KeySecret<'k> {
+        KeySecret::named(self.index, namespace, name)
+    }
+
+    /// Those of the input, and then those that `custody` items say there are.
+    pub fn guarded_keys(&self) -> Vec<KeySecret<'_>> {
+        secret::guarded(self.index, &self.bindings)
     }
 
     /// The guarded Secrets, and then the others that hold a CA's key. Those that the input lacks are left
     /// to `lacked_keys`, unless it has none of the others.
-    pub fn keys(&self) -> Vec<Key<'_>> {
-        let mut keys = key::guarded(self.index, &self.bindings);
+    pub fn keys(&self) -> Vec<KeySecret<'_>> {
+        let mut keys = self.guarded_keys();
         if keys.iter().any(|key| !key.is_absent) {
             keys.retain(|key| !key.is_absent);
         }
@@ -93,67 +133,28 @@ impl<'i, 'a> Reach<'i, 'a> {
         keys
     }
 
-    /// The ways to this key that are not ways to every Secret of the cluster.
-    fn openings(&self, bindings: &Bindings<'a>, key: &Key) -> Vec<Opening<'a>> {
-        let mut direct = to_every_secret(bindings, key.namespace);
-        for scope in [key.namespace, CLUSTER] {
-            direct.extend(naming(bindings, Way::Read, Power::ReadSecrets, scope, key.name));
-        }
-        direct.extend(self.entries(bindings, key));
-        direct.extend(self.deputies.openings(bindings, key));
-        Search::from(bindings, &self.pods, direct).into_openings()
+    /// The controllers that are installed and act for others, but whose ways are not followed.
+    pub fn not_followed(&self) -> &[NotFollowed] {
+        &self.deputies.not_followed
     }
 
-    /// The ways into a Pod that has the key.
-    fn entries(&self, bindings: &Bindings<'a>, key: &Key) -> Vec<Opening<'a>> {
-        let mounts = self.pods.within(key.namespace).and_then(|contents| contents.mounts.get(key.name));
-        let pods: Vec<_> = mounts
-            .into_iter()
-            .flatten()
-            .filter(|(_, fields)| key.is_in(fields))
-            .map(|(pod, _)| *pod)
-            .collect();
-        let Some(first) = pods.first() else { return Vec::new() };
-        let mut openings = entered_by_name(bindings, Way::Exec, key.namespace, &pods);
-        for scope in [key.namespace, CLUSTER] {
-            let unnamed = unlimited(bindings, Way::Exec, Power::EnterPods, scope);
-            openings.extend(unnamed.into_iter().map(|opening| opening.through(first)));
-        }
-        openings
+    /// Whether the subject is known to get every Secret of the cluster.
+    pub fn gets_every_key(&self, subject: &Subject) -> bool {
+        self.with_every_key.contains(subject)
     }
 
-    /// The ways to a signature, also through an issuer that has a copy of the key.
-    fn signatures(&self, key: &Key) -> Vec<Opening<'a>> {
-        let Some(secret) = self.index.secret(key.namespace, key.name) else { return Vec::new() };
-        let of_copies = self.index.keys_in(secret).into_iter().flat_map(|id| self.index.issuers_of(id));
-        let (mut openings, mut served) = (Vec::new(), BTreeSet::new());
-        for issuer in secret.issuers.iter().copied().chain(of_copies) {
-            let scopes: Vec<_> = match issuer.place.namespace.as_str() {
-                CLUSTER => self.bindings.iter().map(|(_, binding)| binding.scope).collect(),
-                own => vec![own, CLUSTER],
-            };
-            for scope in scopes.into_iter().filter(|scope| served.insert(*scope)) {
-                let requesters = unlimited(&self.bindings, Way::Issuer, Power::RequestCertificates, scope);
-                openings.extend(requesters.into_iter().map(|opening| opening.through(issuer)));
-            }
-            // Every scope is served by now.
-            if issuer.place.namespace == CLUSTER {
-                break;
-            }
-        }
-        openings
+    fn graph<'r>(&'r self, bindings: &'r Bindings<'a>) -> Graph<'r, 'a> {
+        Graph { bindings, pods: &self.pods, deputies: &self.deputies, settled: &self.settled }
+    }
+
+    fn unsettled(&self) -> &Bindings<'a> {
+        self.unsettled.get_or_init(|| {
+            self.bindings
+                .without(|binding| binding.subjects.iter().all(|subject| self.settled.contains(subject)))
+        })
     }
 }
 
-/// The ways that the bindings of a scope open to every Secret in it.
-fn to_every_secret<'a>(bindings: &Bindings, scope: &str) -> Vec<Opening<'a>> {
-    let mut openings = unlimited(bindings, Way::Read, Power::ReadSecrets, scope);
-    openings.extend(unlimited(bindings, Way::Workload, Power::RunPods, scope));
-    openings.extend(unlimited(bindings, Way::Exec, Power::AddContainers, scope));
-    openings.extend(grant::openings(bindings, scope));
-    openings
-}
-
-fn reference(object: &Object) -> String {
-    object.place.reference()
+fn subjects<'e, 'a: 'e>(edges: impl IntoIterator<Item = &'e Edge<'a>>) -> impl Iterator<Item = &'e Subject> {
+    edges.into_iter().flat_map(|edge| edge.subjects.iter())
 }

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
+use pki_contract::internals::access::{Power, Way};
 use pki_contract::internals::material::Budget;
-use pki_contract::internals::resource::rbac::Way;
 use pki_contract::internals::resource::workload::Workload;
 use pki_contract::internals::resource::{Kind, Resource};
 
-use super::bindings::{Bindings, CLUSTER};
-use super::opening::{Opening, naming};
-use super::power::Power;
+use super::bindings::Bindings;
+use super::edge::{Edge, through};
 use crate::{Manifests, Object};
 
 const TOKEN_TYPE: &str = "kubernetes.io/service-account-token";
@@ -87,23 +86,18 @@ pub fn entered_by_name<'a>(
     way: Way,
     namespace: &str,
     pods: &[&'a Object],
-) -> Vec<Opening<'a>> {
-    let mut openings = Vec::new();
-    for name in bindings.names(Power::EnterPods, namespace) {
-        let Some(pod) = pods.iter().find(|pod| may_be_named(pod, name)) else { continue };
-        for scope in [namespace, CLUSTER] {
-            let named = naming(bindings, way, Power::EnterPods, scope, name);
-            openings.extend(named.into_iter().map(|opening| opening.through(pod)));
+) -> Vec<Edge<'a>> {
+    let mut edges = Vec::new();
+    for pod in pods {
+        let own = pod.place.name.as_str();
+        let names = match pod.kind {
+            Some(Kind::Pod) => [own].into(),
+            // A controller names its Pods after itself, as in `db-0`.
+            _ => bindings.names(Power::EnterPods, namespace, &format!("{own}-")),
+        };
+        for name in names {
+            edges.extend(through(bindings.on_named(way, Power::EnterPods, namespace, name), pod));
         }
     }
-    openings
-}
-
-/// A controller names its Pods after itself, as in `db-0`.
-fn may_be_named(workload: &Object, pod_name: &str) -> bool {
-    match pod_name.strip_prefix(&workload.place.name) {
-        Some(rest) if workload.kind == Some(Kind::Pod) => rest.is_empty(),
-        Some(rest) => rest.starts_with('-'),
-        None => false,
-    }
+    edges
 }

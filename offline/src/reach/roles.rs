@@ -2,21 +2,17 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use pki_contract::internals::resource::{
-    Fault, Kind, LabelSelector, Metadata, Nullable, Pairs, json, rbac, views,
-};
+use pki_contract::internals::access::{Power, Powers};
+use pki_contract::internals::resource::{Fault, Kind, LabelSelector, Pairs, json, rbac};
 use serde_json::value::RawValue;
 
-use super::power::{Power, Powers};
+use super::metadata::Described;
+use super::other_powers::OtherPowers;
 use crate::{Manifests, Object};
 
 /// Of the roles that Kubernetes ships, those that manifests often bind, cut down to the rules that give
 /// them their powers. A test compares them with a real server's.
 const BUILT_IN: &str = include_str!("built_in.json");
-
-views! {
-    pub struct Labelled<'a> { pub metadata: Nullable<Metadata<'a>> }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RoleId(usize);
@@ -25,14 +21,15 @@ pub struct Role<'a> {
     /// Empty for a ClusterRole.
     pub namespace: &'a str,
     pub name: String,
-    /// It is not in the input, and is taken to be what Kubernetes ships.
-    pub is_assumed: bool,
+    /// Absent if it is not in the input, and is taken to be what Kubernetes ships.
+    pub object: Option<&'a Object>,
     /// With those of the roles that it aggregates.
     pub powers: Powers,
     own_powers: Powers,
     /// The roles that it aggregates.
     members: Vec<RoleId>,
-    labels: Pairs<'a>,
+    /// Those of each object of this name.
+    labels: Vec<Pairs<'a>>,
     selectors: Vec<LabelSelector<'a>>,
 }
 
@@ -44,21 +41,25 @@ pub struct Roles<'a> {
 }
 
 impl<'a> Roles<'a> {
-    pub fn read(manifests: &'a Manifests, faults: &mut Vec<(&'a Object, Fault)>) -> Self {
+    pub fn read(
+        manifests: &'a Manifests,
+        others: &OtherPowers,
+        faults: &mut Vec<(&'a Object, Fault)>,
+    ) -> Self {
         let mut roles = Self::default();
         for object in &manifests.objects {
             if matches!(object.kind, Some(Kind::Role | Kind::ClusterRole)) {
-                match Role::parse(&object.json, &object.place.namespace) {
-                    Ok(role) => roles.add(role),
+                match Role::parse(&object.json, &object.place.namespace, others) {
+                    Ok(role) => roles.add(Role { object: Some(object), ..role }),
                     Err(fault) => faults.push((object, fault)),
                 }
             }
         }
         for json in serde_json::from_str::<Vec<&RawValue>>(BUILT_IN).unwrap_or_default() {
-            if let Ok(role) = Role::parse(json.get(), "")
+            if let Ok(role) = Role::parse(json.get(), "", others)
                 && roles.find("", &role.name).is_none()
             {
-                roles.add(Role { is_assumed: true, ..role });
+                roles.add(role);
             }
         }
         roles.aggregate();
@@ -69,8 +70,9 @@ impl<'a> Roles<'a> {
     fn add(&mut self, role: Role<'a>) {
         if let Some(id) = self.find(role.namespace, &role.name) {
             let known = self.get_mut(id);
-            known.powers.add(&role.powers);
-            known.own_powers.add(&role.powers);
+            known.powers.add_all(&role.powers);
+            known.own_powers.add_all(&role.powers);
+            known.labels.extend(role.labels);
             known.selectors.extend(role.selectors);
         } else {
             self.ids.entry(role.namespace).or_default().insert(role.name.clone(), RoleId(self.all.len()));
@@ -80,6 +82,14 @@ impl<'a> Roles<'a> {
 
     pub fn find(&self, namespace: &str, name: &str) -> Option<RoleId> {
         self.ids.get(namespace)?.get(name).copied()
+    }
+
+    /// The Roles of this name.
+    pub fn in_any_namespace(&self, name: &str) -> Vec<RoleId> {
+        self.iter()
+            .filter(|(_, role)| role.name == name && !role.namespace.is_empty())
+            .map(|(id, _)| id)
+            .collect()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (RoleId, &Role<'a>)> {
@@ -100,7 +110,7 @@ impl<'a> Roles<'a> {
             let Some(aggregators) = aggregators.get(&member) else { continue };
             let powers = self.get(member).powers.clone();
             for aggregator in aggregators {
-                if self.get_mut(*aggregator).powers.add(&powers) && waiting.insert(*aggregator) {
+                if self.get_mut(*aggregator).powers.add_all(&powers) && waiting.insert(*aggregator) {
                     grown.push_back(*aggregator);
                 }
             }
@@ -113,7 +123,7 @@ impl<'a> Roles<'a> {
             self.iter().filter(|(_, role)| role.namespace.is_empty()).map(|(id, _)| id).collect();
         let mut by_label = HashMap::<_, Vec<_>>::new();
         for id in &cluster_roles {
-            for label in self.get(*id).labels.iter() {
+            for label in self.get(*id).labels.iter().flat_map(Pairs::iter) {
                 by_label.entry(label).or_default().push(*id);
             }
         }
@@ -125,7 +135,9 @@ impl<'a> Roles<'a> {
                     .iter()
                     .map(|label| by_label.get(&label).map_or(&[][..], Vec::as_slice));
                 let candidates = labelled.min_by_key(|roles| roles.len()).unwrap_or(&cluster_roles);
-                let members = candidates.iter().filter(|id| selector.selects(&self.get(**id).labels));
+                let members = candidates
+                    .iter()
+                    .filter(|id| self.get(**id).labels.iter().any(|labels| selector.selects(labels)));
                 pairs.extend(members.map(|member| (*aggregator, *member)));
             }
         }
@@ -158,18 +170,18 @@ impl<'a> Roles<'a> {
 }
 
 impl<'a> Role<'a> {
-    fn parse(json: &'a str, namespace: &'a str) -> Result<Self, Fault> {
-        let metadata = json::parse::<Labelled>(json)?.metadata.0;
+    fn parse(json: &'a str, namespace: &'a str, others: &OtherPowers) -> Result<Self, Fault> {
+        let metadata = json::parse::<Described>(json)?.metadata.0;
         let rbac::Role { rules, aggregation_rule } = json::parse(json)?;
-        let powers = Powers::of(&rules);
+        let powers = others.with_the_table(&rules);
         Ok(Self {
             namespace,
             name: metadata.name.to_string(),
-            is_assumed: false,
+            object: None,
             own_powers: powers.clone(),
             powers,
             members: Vec::new(),
-            labels: metadata.labels,
+            labels: vec![metadata.labels],
             selectors: aggregation_rule.unwrap_or_default().cluster_role_selectors.0,
         })
     }

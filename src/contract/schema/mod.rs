@@ -18,6 +18,7 @@ macro_rules! schema {
 mod action;
 mod clock;
 mod custody;
+mod deputy;
 mod engine;
 mod limits;
 mod values;
@@ -31,6 +32,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use action::*;
 pub use clock::*;
 pub use custody::*;
+pub use deputy::*;
 pub use engine::*;
 pub use limits::*;
 pub use values::{Globs, List, Names, Text, TextMap};
@@ -77,6 +79,8 @@ schema! {
         pub trusted: List<Text>,
         /// Users whose CertificateRequests are not judged.
         pub trusted_requesters: List<Text>,
+        /// Controllers that act for others, beside the built-in ones.
+        pub deputies: List<Deputy>,
         /// Offline: controllers that renew certificates.
         pub renewers: List<Renewer>,
         /// The chart sends nothing from a namespace with one of these labels.

@@ -1,11 +1,9 @@
-//! Roles and bindings, read as Kubernetes' authorizer reads them.
+//! Roles, bindings and their subjects.
 
 mod binding;
-mod policy_rule;
+mod role;
 mod subject;
-pub mod way;
 
 pub use binding::Binding;
-pub use policy_rule::{Objects, Permission, PolicyRule, Role};
+pub use role::{PolicyRule, Role};
 pub use subject::Subject;
-pub use way::Way;

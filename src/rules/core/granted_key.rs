@@ -1,6 +1,9 @@
 //! The rule `granted-key`.
 
+use std::slice;
+
 use super::tenant_role;
+use crate::access::Power;
 use crate::resource::{KeyHolder, QuotedName};
 use crate::rules::prelude::*;
 
@@ -13,7 +16,7 @@ pub static RULE: Rule = Rule {
 const DOCS: Docs = Docs {
     meaning: "A tenant is granted a key-bearing Secret by name.",
     why: "A grant by name works whatever the labels say. The grant is a Role under `tenantRoles` \
-        with `get`, `list`, `watch` or `patch`, or a platform's own list of what tenants see. At \
+        with `get`, `list`, `watch`, `patch` or `delete`, or a platform's own list of what tenants see. At \
         admission the Secret is known by its entry; offline, also by its content.",
     fix: "Grant the trust anchor instead.",
     example: Example::new(
@@ -31,16 +34,15 @@ rules: [{apiGroups: [\"\"], resources: [secrets], verbs: [get], resourceNames: [
 };
 
 fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
-    // A patch answers with the whole object, so it reads too.
-    let reading = ["get", "list", "watch", "patch"];
-    let rules = tenant_role::rules(case)?;
-    for (at, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.allows_on_secrets(&reading)) {
-        for (number, name) in rule.resource_names.iter().enumerate() {
-            let field = || FieldPath::new("rules").index(at).then("resourceNames").index(number);
-            if let Some(message) = by_entry(case, name, name) {
-                RULE.report(out, field(), message);
-            } else if let Some(holder) = case.key_holders().and_then(|all| all.find(case.namespace(), name)) {
-                RULE.report(out, field(), by_content(holder));
+    for (at, rule) in tenant_role::rules(case)?.iter().enumerate() {
+        let readable = Power::ReadSecrets.granted_by(slice::from_ref(rule));
+        for (number, name) in
+            rule.resource_names.iter().enumerate().filter(|(_, name)| readable.contains(name))
+        {
+            let holder = || case.key_holders()?.find(case.namespace(), name);
+            if let Some(message) = by_entry(case, name, name).or_else(|| holder().map(by_content)) {
+                let field = FieldPath::new("rules").index(at).then("resourceNames").index(number);
+                RULE.report_item(out, field, &Quoted(name), &message);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::definition::{Definition, Fields, Item, Secrets};
 use super::lineage;
-use crate::resource::{KeyHolder, KeyHolders};
+use crate::resource::{KeyHolder, KeyHolders, QuotedName};
 use crate::rules::core::{granted_all, granted_key, tenant_role};
 use crate::rules::prelude::*;
 
@@ -37,7 +37,8 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
         sure.flat_map(Item::names).filter_map(|name| fields.render(name, None)).collect();
     for (at, item) in include.iter().enumerate() {
         let field = || FieldPath::new("spec.secrets.include").index(at);
-        if item.names().is_empty() && !item.has_selector() {
+        // Unlike in a Role, an empty list of names selects nothing here.
+        if item.resource_names.is_none() && !item.has_selector() {
             let message =
                 "has neither names nor a selector, so it may expose every Secret of the application; add one";
             granted_all::RULE.report(out, field(), message);
@@ -46,7 +47,8 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
         for (number, template) in item.names().iter().enumerate() {
             let name = fields.render(template, Some(ANY_WORD)).filter(|name| !excluded.contains(name));
             if let Some(message) = name.and_then(|name| granted_key::by_entry(case, &name, template)) {
-                granted_key::RULE.report(out, field().then("resourceNames").index(number), message);
+                let field = field().then("resourceNames").index(number);
+                granted_key::RULE.report_item(out, field, &Quoted(template), &message);
                 is_reported = true;
             }
         }
@@ -55,7 +57,8 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
             candidates(&definition, &kind, item, holders).into_iter().filter_map(|at| holders.at(at))
         {
             if selects_holder(&definition, &kind, item, holder) {
-                granted_key::RULE.report(out, field(), granted_key::by_content(holder));
+                let name = format_args!("{}/{}", QuotedName(&holder.namespace), QuotedName(&holder.name));
+                granted_key::RULE.report_item(out, field(), &name, &granted_key::by_content(holder));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The way `deputy`.
+//! The way `deputy`, through external-secrets.
 
 use super::*;
 
@@ -32,6 +32,69 @@ fn an_external_secret_opens_a_way_if_it_takes_the_key_and_may_use_the_store() {
     assert_eq!(pulls("[{namespaces: [other]}]", whole), NONE);
     assert_eq!(pulls("[]", "data: [{remoteRef: {key: ca, property: tls.crt}}]"), NONE);
     assert_eq!(pulls("[]", "dataFrom: [{extract: {key: other}}]"), NONE);
+    assert_eq!(pulls("[]", "data: [{remoteRef: {key: ca, metadataPolicy: Fetch}}]"), NONE);
+    // With tags, the name does not count.
+    assert_eq!(pulls("[]", "dataFrom: [{find: {name: {regexp: ^x}, tags: {}}}]"), ["key-reach pull"]);
+    assert_eq!(pulls("[]", "dataFrom: [{find: {name: {regexp: ^c}, tags: {a: b}}}]"), NONE);
+}
+
+#[test]
+fn a_pattern_that_only_go_compiles_may_match() {
+    for (conditions, spec) in [
+        (r"[{namespaceRegexes: ['\Qteam\E']}]", "dataFrom: [{extract: {key: ca}}]"),
+        ("[]", r"dataFrom: [{find: {name: {regexp: '\Qca\E'}}}]"),
+    ] {
+        let [finding] = &reported(&[store(conditions), pull(spec)].concat(), SETTINGS)[..] else {
+            panic!("{spec}")
+        };
+        assert_eq!((&finding["name"], &finding["certain"]), (&json!("pull"), &json!(false)));
+    }
+}
+
+#[test]
+fn a_template_copies_a_key_within_its_namespace() {
+    let copies = |field: &str| {
+        let spec = format!(
+            "target: {{name: web, template: {{templateFrom: [{{secret: {{name: ca, items: [{{key: {field}}}]}}}}]}}}}"
+        );
+        let copy = pull(&spec).remove(0).within("pki");
+        findings(&[vec![copy], grant("reads", "pki", "User/eve", "get secrets web")].concat())
+    };
+    assert_eq!(copies("tls.key"), ["key-reach pull"]);
+    assert_eq!(copies("tls.crt"), NONE);
+}
+
+#[test]
+fn a_push_secret_has_the_right_receiver() {
+    let said = |kind: &str, store: Value, reference: &str, item: &str| {
+        let spec = yaml(&format!(
+            "{{secretStoreRefs: [{reference}], selector: {{secret: {{name: ca}}}}, data: [{item}]}}"
+        ));
+        let push = match kind {
+            "PushSecret" => object(GROUP, kind, "push").with("/spec", spec).within("pki"),
+            _ => object(GROUP, kind, "push")
+                .with("/spec", json!({"namespaceSelectors": [{}], "pushSecretSpec": spec}))
+                .within(""),
+        };
+        reported(&[push, store], SETTINGS)[0]["message"]
+            .as_str()
+            .unwrap()
+            .split(" get the key")
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    let vault = || object(GROUP, "SecretStore", "vault").label("a", "b").within("pki");
+    let by_label = "{labelSelector: {matchLabels: {a: b}}}";
+    assert_eq!(said("PushSecret", vault(), by_label, "{}"), "lets all who read the store \"vault\"");
+    let (local, elsewhere) =
+        ("{kind: ClusterSecretStore, name: local}", "{metadata: {spec: {remoteNamespace: shop}}}");
+    for kind in ["PushSecret", "ClusterPushSecret"] {
+        assert_eq!(
+            said(kind, store("[]").remove(0), local, elsewhere),
+            "lets Group/system:serviceaccounts:shop"
+        );
+    }
 }
 
 #[test]
@@ -70,10 +133,18 @@ fn a_cluster_external_secret_opens_a_way_even_if_the_input_has_no_namespaces() {
 fn the_cluster_wide_kinds_are_ways_too() {
     let may =
         |namespace, kind| grant(kind, namespace, "User/eve", &format!("create {kind}.external-secrets.io"));
-    assert_eq!(ways("User/eve", &[store("[]"), may("", "clusterexternalsecrets")].concat()), ["deputy"]);
+    for kind in ["clusterexternalsecrets", "clusterpushsecrets", "clustersecretstores"] {
+        assert_eq!(ways("User/eve", &may("", kind)), ["deputy"]);
+        assert_eq!(ways("User/eve", &may("pki", kind)), NONE);
+    }
+}
+
+#[test]
+fn a_store_gives_the_token_of_any_account_of_its_namespace() {
+    let writes = grant("writes", "ops", "User/eve", "create secretstores.external-secrets.io");
+    assert_eq!(ways("User/eve", &writes), NONE);
     assert_eq!(
-        ways("User/eve", &[may("", "clustersecretstores"), may("team", "externalsecrets")].concat()),
+        ways("User/eve", &[writes, grant("reads", "pki", "ServiceAccount/ops/a", "get secrets")].concat()),
         ["deputy"]
     );
-    assert_eq!(ways("User/eve", &may("", "clustersecretstores")), NONE);
 }

@@ -50,3 +50,42 @@ fn a_guarded_secret_that_the_input_lacks_is_named_and_still_guarded() {
     assert!(answer["lacks"].to_string().contains("not in the input: mesh/issuer"), "{answer}");
     assert_eq!(check(&objects.iter().collect::<Vec<_>>(), &settings), ["key-reach reads"]);
 }
+
+/// Each team has a CA and may read it, and has an operator that reads every Secret.
+fn teams(count: usize, flags: &str) -> String {
+    let mut objects = grant("admins", "", "Group/system:masters", "get secrets");
+    for n in 0..count {
+        let home = format!("a-team-with-a-long-name-{n}");
+        objects.push(secret("ca", &[]).within(&home));
+        objects.extend(grant("developers", &home, &format!("Group/{home}"), "get secrets; create pods"));
+        objects.extend(grant(&home, "", &format!("ServiceAccount/operators/{home}"), "get secrets"));
+    }
+    let settings = "{presets: [], custody: [{name: ca, namespaces: ['*'], names: [ca]}]}";
+    cli(&format!("who-can -s s {flags} -"), &[("s", settings.as_bytes())], json!(objects).to_string()).ok()
+}
+
+#[test]
+fn distinct_has_each_subject_once_and_counts_the_trusted() {
+    let answer = yaml(&teams(5, "--distinct -o json"));
+    assert_eq!(
+        (answer["everyKey"]["access"].as_array().unwrap().len(), &answer["everyKey"]["trusted"]),
+        (5, &json!(1))
+    );
+    for key in answer["keys"].as_array().unwrap() {
+        let [row] = &key["access"].as_array().unwrap()[..] else { panic!("{key}") };
+        assert_eq!(
+            json!([row["way"], row["ways"], row["standing"]]),
+            yaml("[read, [read, workload], outsider]")
+        );
+    }
+    assert_eq!(yaml(&teams(5, "-o json"))["keys"][0]["access"].as_array().unwrap().len(), 8);
+}
+
+#[test]
+fn text_names_every_guarded_key_within_140_columns() {
+    let text = teams(30, "-o text");
+    assert!((0..30).all(|n| text.contains(&format!("name-{n}/ca"))), "{text}");
+    assert!(text.lines().count() < 90 && text.lines().all(|line| line.len() <= 140), "{text}");
+    assert!(text.contains("1 trusted subject") && !text.contains("system:masters"), "{text}");
+    assert!(teams(2, "--all").contains("Group/system:masters"));
+}

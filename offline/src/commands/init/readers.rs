@@ -36,7 +36,8 @@ pub(super) fn add(index: &Index, reach: &Reach, trust: &Trust, items: &mut [Cust
         let mut subjects: BTreeSet<_> = trust.controllers.iter().map(|each| each.subject.clone()).collect();
         for name in &item.names {
             let access = reach.own_access(&reach.key(&item.namespace, name)).into_iter();
-            subjects.extend(access.filter(|access| access.way != Way::Issuer).map(|access| access.subject));
+            let direct = access.filter(|each| each.way < Way::Copy && each.is_certain && !each.is_by_setting);
+            subjects.extend(direct.map(|access| access.subject));
             let is_private = |field: &String| item.public_fields.is_some() || !field.ends_with(".crt");
             for Mounter { account, fields } in
                 mounters.get(&(&*item.namespace, name.clone())).into_iter().flatten()

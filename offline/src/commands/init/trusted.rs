@@ -51,9 +51,9 @@ impl Trust {
             known.add_ons.iter().filter(|add_on| add_on.only_with.as_ref().is_none_or(is_in_use)).collect();
         let mut trust = Self { lacks_bindings: !reach.is_known(), ..Self::default() };
         let mut others = BTreeMap::new();
-        for getter in reach.getters() {
-            let way = (getter.way, getter.binding.place.reference());
-            let best = others.entry(getter.subject).or_insert_with(|| way.clone());
+        for outsider in reach.outsiders() {
+            let way = (outsider.way, outsider.object.place.reference());
+            let best = others.entry(outsider.subject).or_insert_with(|| way.clone());
             *best = way.min(best.clone());
         }
 

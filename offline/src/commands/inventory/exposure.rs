@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Holding;
 use crate::index::{Holder, HolderId, Index, Key, KeyId};
-use crate::reach::{Reach, Way};
+use crate::reach::Reach;
 
 /// The worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -67,9 +67,7 @@ impl<'i, 'a> Exposures<'i, 'a> {
         if is_guarded || is_ca {
             let key = self.reach.key(holder.namespace(), holder.name());
             row.reachable_by = is_guarded.then(|| self.reach.count_outsiders(&key)).flatten();
-            let access = self.reach.access(&key).into_iter().filter(|access| access.way != Way::Issuer);
-            let subjects: BTreeSet<_> = access.map(|access| access.subject).collect();
-            row.subjects = self.reach.is_known().then_some(subjects.len());
+            row.subjects = self.reach.count_subjects(&key);
             row.pushed_by = self.reach.pushed_by(&key);
         }
         row.is_copied = holder.keys.iter().filter_map(|held| held.key).any(|key| self.copied.contains(&key));

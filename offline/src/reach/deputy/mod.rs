@@ -1,202 +1,217 @@
-//! The way `deputy`: external-secrets fetches a Secret for someone who may not read it.
+//! The way `deputy`: a controller acts for whoever writes its objects. Each is a row of `built_in.yaml`
+//! or of the settings.
 
-mod errand;
-mod store;
+mod argo;
+mod container;
+mod installed;
+mod project;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
-use pki_contract::internals::contract::glob;
-use pki_contract::internals::resource::rbac::Way;
-use pki_contract::internals::resource::{Fault, Kind, Pairs, json};
+use pki_contract::internals::access::{Power, Way};
+use pki_contract::internals::contract::schema::{Deputy, Gives, Watches};
+use pki_contract::internals::resource::rbac::Subject;
+use pki_contract::internals::resource::{Fault, FieldPath, Quoted};
+use serde::Serialize;
 
-use super::bindings::{Bindings, CLUSTER, accounts_of};
-use super::key::Key;
-use super::opening::{Link, Opener, Opening, naming, unlimited};
-use super::power::Power;
-use super::roles::Labelled;
-use crate::{Manifests, Object};
-use errand::{Errand, Wanted, errands_of};
-use store::{NAME_LABEL, Namespaces, Store};
+use super::bindings::{Bindings, CLUSTER, with_groups};
+use super::edge::{Cause, Edge, scopes_of, through};
+use crate::Object;
+use crate::index::Index;
+use container::{Container, normal};
+pub use installed::Installed;
+
+/// A deputy that is installed, and whose ways are not followed.
+#[derive(Clone, Debug, Serialize)]
+pub struct NotFollowed {
+    pub name: String,
+    /// The object that shows it. Absent where only the settings do.
+    pub through: Option<String>,
+    /// Those who may write its objects and are not trusted.
+    pub subjects: Vec<Subject>,
+}
+
+/// A deputy's setting that opens a way to all who may write its objects.
+pub struct Setting<'a> {
+    pub object: &'a Object,
+    pub field: FieldPath,
+    pub deputy: &'a str,
+    pub fix: String,
+}
+
+/// A deputy that has certificates signed.
+pub struct Signer<'a> {
+    pub power: Power,
+    pub object: &'a Object,
+    pub is_confined: bool,
+}
 
 #[derive(Default)]
 pub struct Deputies<'a> {
-    pub errands: Vec<Errand<'a>>,
-    namespaces: Namespaces<'a>,
-    /// By namespace and name.
-    stores: BTreeMap<(String, String), Store<'a>>,
-    /// By the namespace whose Secrets they read: positions in `errands`, and keys of `stores`.
-    errands_reading: HashMap<String, Vec<usize>>,
-    stores_reading: HashMap<String, Vec<(String, String)>>,
+    pub settings: Vec<Setting<'a>>,
+    pub signers: Vec<Signer<'a>>,
+    pub not_followed: Vec<NotFollowed>,
+    /// Those who can have a deputy act as this subject.
+    acting: HashMap<Subject, Vec<Edge<'a>>>,
+    /// Those who can have one use the Secrets and the accounts of this scope.
+    by_scope: HashMap<&'a str, Vec<Edge<'a>>>,
+    projects: argo::Confined<'a>,
 }
 
 impl<'a> Deputies<'a> {
-    pub fn read(manifests: &'a Manifests, faults: &mut Vec<(&'a Object, Fault)>) -> Self {
+    pub fn new(
+        index: &Index<'a>,
+        installed: Vec<Installed<'a>>,
+        bindings: &Bindings<'a>,
+        faults: &mut Vec<(&'a Object, Fault)>,
+    ) -> Self {
         let mut deputies = Self::default();
-        for object in &manifests.objects {
-            if let Err(fault) = deputies.add_store_or_namespace(object) {
-                faults.push((object, fault));
+        for deputy in &installed {
+            let Installed { row, power, .. } = *deputy;
+            match (row.gives, deputy.evidence.filter(|_| deputy.containers.is_empty())) {
+                (Gives::Signature, Some(object)) => {
+                    deputies.signers.push(Signer { power, object, is_confined: false })
+                }
+                _ if deputy.containers.is_empty() => {
+                    deputies.name_as_not_followed(index, bindings, deputy, None)
+                }
+                _ => {}
             }
-        }
-        for (position, object) in manifests.objects.iter().enumerate() {
-            match errands_of((position, object), &deputies.namespaces) {
-                Ok(errands) => deputies.errands.extend(errands),
-                Err(fault) => faults.push((object, fault)),
+            for container in &deputy.containers {
+                // What its account may do is unknown.
+                if row.gives == Gives::Unknown
+                    || row.gives == Gives::Account && !bindings.lists(&container.account)
+                {
+                    deputies.name_as_not_followed(index, bindings, deputy, Some(container));
+                }
+                match deputy.project_power {
+                    Some(_) if row.gives == Gives::Account => {
+                        deputies.add_argo(index, bindings, deputy, container, faults)
+                    }
+                    _ => deputies.add(index, bindings, deputy, container),
+                }
             }
-        }
-        for (at, errand) in deputies.errands.iter().enumerate() {
-            let store = deputies.local_stores(errand).next();
-            let source = match store {
-                _ if errand.is_push() => errand.namespace.clone(),
-                Some(store) => store.remote_namespace.clone(),
-                None => continue,
-            };
-            deputies.errands_reading.entry(source).or_default().push(at);
         }
         deputies
     }
 
-    fn add_store_or_namespace(&mut self, object: &'a Object) -> Result<(), Fault> {
-        let place = &object.place;
-        if object.kind == Some(Kind::Namespace) {
-            let mut labels = labels_of(object);
-            labels.set(NAME_LABEL, &place.name);
-            self.namespaces.insert(&place.name, labels);
-        } else if matches!(object.kind, Some(Kind::SecretStore | Kind::ClusterSecretStore))
-            && let Some(store) = Store::parse(object)?
-        {
-            let name = (place.namespace.clone(), place.name.clone());
-            if store.is_local {
-                self.stores_reading.entry(store.remote_namespace.clone()).or_default().push(name.clone());
-            }
-            self.stores.insert(name, store);
+    pub fn acting_as(&self, subject: &Subject) -> &[Edge<'a>] {
+        self.acting.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those who can have a deputy use any Secret and any account of the scope.
+    pub fn within(&self, bindings: &Bindings, scope: &str) -> Vec<Edge<'a>> {
+        let mut edges = self.by_scope.get(scope).cloned().unwrap_or_default();
+        edges.extend(self.projects.deploying_to(bindings, scope));
+        edges
+    }
+
+    fn add(
+        &mut self,
+        index: &Index,
+        bindings: &Bindings<'a>,
+        deputy: &Installed<'a>,
+        container: &Container<'a>,
+    ) {
+        let (Installed { row, power, .. }, object, home) = (deputy, container.object, container.namespace());
+        let last = |flag: &str| container.flag(index.manifests, flag).pop();
+        let is_confined = row
+            .confined_by
+            .as_deref()
+            .and_then(last)
+            .is_some_and(|value| !["", "false"].contains(&normal(&value)));
+        if row.gives == Gives::Signature {
+            return self.signers.push(Signer { power: *power, object, is_confined });
         }
-        Ok(())
-    }
-
-    /// The stores of this cluster that the errand names and may use.
-    fn local_stores(&self, errand: &Errand) -> impl Iterator<Item = &Store<'a>> {
-        let named = errand.stores.iter().filter_map(|name| self.stores.get(name));
-        named.filter(|store| store.is_local && store.serves(&errand.namespace, &self.namespaces))
-    }
-
-    /// The errands that take the key, each with its position.
-    fn taking(&self, key: &Key) -> impl Iterator<Item = (usize, &Errand<'a>)> {
-        let positions = self.errands_reading.get(key.namespace).into_iter().flatten();
-        positions.filter_map(|at| Some((*at, self.errands.get(*at)?))).filter(|(_, errand)| {
-            key.is_in(&errand.fields)
-                && match &errand.wanted {
-                    Wanted::Named(name) => glob::fits(key.name, name),
-                    Wanted::Matching(pattern, labels) => {
-                        pattern.as_ref().is_none_or(|pattern| pattern.is_match(key.name))
-                            && key.object.is_none_or(|secret| labels.selects(&labels_of(secret)))
-                    }
-                }
-        })
-    }
-
-    /// The PushSecrets that send the key to a store, where no binding says who can get it.
-    pub fn pushing(&self, key: &Key) -> impl Iterator<Item = (usize, &Errand<'a>)> {
-        self.taking(key).filter(|(_, errand)| errand.is_push())
-    }
-
-    pub fn openings(&self, bindings: &Bindings, key: &Key) -> Vec<Opening<'a>> {
-        let mut openings = Vec::new();
-        for (at, errand) in self.taking(key) {
-            for store in self.local_stores(errand) {
-                if errand.is_push() || can_read(bindings, store, &errand.namespace, key) {
-                    openings.extend(receivers(bindings, at, errand, store));
-                }
+        let is_local = is_local(index, row, container);
+        let mut setting = None;
+        for scope in watched(bindings, deputy, is_local.then_some(home)) {
+            let writers: Vec<_> = through(bindings.on_all(Way::Deputy, *power, scope), object).collect();
+            if row.gives == Gives::Namespace || row.gives == Gives::Account && row.confined_by.is_some() {
+                self.by_scope
+                    .entry(if is_local { home } else { scope })
+                    .or_default()
+                    .extend(writers.iter().cloned());
+            }
+            if row.gives == Gives::Account && !is_confined {
+                // No setting keeps a writer in the deputy's own namespace from its account.
+                let is_by_setting = ![home, CLUSTER].contains(&scope);
+                let cause =
+                    is_by_setting.then(|| *setting.get_or_insert_with(|| self.add_flag(row, container)));
+                self.add_acting(&container.account, with_cause(writers, cause));
             }
         }
-        openings.extend(unlimited(bindings, Way::Deputy, Power::WritePushSecrets, key.namespace));
-        for store in self
-            .stores_reading
-            .get(key.namespace)
-            .into_iter()
-            .flatten()
-            .filter_map(|name| self.stores.get(name))
-        {
-            openings.extend(self.users(bindings, store, key));
-        }
-        openings
     }
 
-    /// Those who may write an ExternalSecret that would get the key from the store.
-    fn users(&self, bindings: &Bindings, store: &Store<'a>, key: &Key) -> Vec<Opening<'a>> {
-        let candidates: BTreeSet<&str> = if store.is_cluster_wide() {
-            let bound = bindings.iter().map(|(_, binding)| binding.scope).filter(|scope| *scope != CLUSTER);
-            bound.chain(self.namespaces.keys().copied()).chain([key.namespace]).collect()
-        } else {
-            [store.object.place.namespace.as_str()].into()
+    fn add_flag(&mut self, row: &'a Deputy, container: &Container<'a>) -> Cause {
+        let fix = match &row.confined_by {
+            Some(flag) => format!("start it with {}", Quoted(flag)),
+            None => "narrow its own roles, or who may write its objects".into(),
         };
-        let mut scopes: Vec<_> = candidates.into_iter().collect();
-        scopes.retain(|namespace| {
-            store.serves(namespace, &self.namespaces) && can_read(bindings, store, namespace, key)
-        });
-        if !scopes.is_empty() {
-            scopes.push(CLUSTER);
+        let field = container.field.clone().then("args");
+        self.add_setting(Setting { object: container.object, field, deputy: &row.name, fix })
+    }
+
+    fn add_setting(&mut self, setting: Setting<'a>) -> Cause {
+        self.settings.push(setting);
+        Cause::Setting(self.settings.len() - 1)
+    }
+
+    fn add_acting(&mut self, account: &Subject, edges: Vec<Edge<'a>>) {
+        // Whoever writes an object is in `system:authenticated` without a deputy.
+        for subject in
+            with_groups(account).into_iter().filter(|each| each.as_group() != Some("system:authenticated"))
+        {
+            self.acting.entry(subject).or_default().extend(edges.iter().cloned());
         }
-        let writers = scopes
+    }
+
+    fn name_as_not_followed(
+        &mut self,
+        index: &Index,
+        bindings: &Bindings<'a>,
+        deputy: &Installed,
+        container: Option<&Container<'a>>,
+    ) {
+        let home =
+            container.filter(|container| is_local(index, deputy.row, container)).map(Container::namespace);
+        let writers = watched(bindings, deputy, home)
             .into_iter()
-            .flat_map(|scope| unlimited(bindings, Way::Deputy, Power::WriteExternalSecrets, scope));
-        writers.map(|opening| opening.through(store.object)).collect()
-    }
-
-    /// The stores that name a server, which is taken to be another cluster's.
-    pub fn remote_stores(&self) -> impl Iterator<Item = &'a Object> {
-        self.stores.values().filter(|store| !store.is_local).map(|store| store.object)
-    }
-
-    pub fn lack_namespaces(&self) -> bool {
-        self.namespaces.is_empty()
-            && self.stores.values().any(|store| store.is_local && store.selects_by_label())
+            .flat_map(|scope| bindings.unlimited(deputy.power, scope));
+        let subjects: BTreeSet<_> = writers.flat_map(|id| bindings.get(id).subjects.iter()).collect();
+        self.not_followed.push(NotFollowed {
+            name: deputy.row.name.to_string(),
+            through: container
+                .map(|container| container.object)
+                .or(deputy.evidence)
+                .map(|object| object.place.reference()),
+            subjects: subjects
+                .into_iter()
+                .filter(|subject| !index.contract.trusts(subject))
+                .cloned()
+                .collect(),
+        });
     }
 }
 
-/// The ways to every Secret of the cluster. A ClusterSecretStore may read as any ServiceAccount, so
-/// whoever can write one, and an ExternalSecret anywhere, needs no store of another's.
-pub fn to_every_secret<'a>(bindings: &Bindings) -> Vec<Opening<'a>> {
-    let mut stores = unlimited(bindings, Way::Deputy, Power::WriteClusterStores, CLUSTER);
-    for opening in &mut stores {
-        let askers = opening
-            .subjects
-            .iter()
-            .filter(|subject| bindings.has_anywhere(subject, Power::WriteExternalSecrets));
-        opening.subjects = askers.cloned().collect();
+/// Whether it watches only its own namespace.
+fn is_local(index: &Index, row: &Deputy, container: &Container) -> bool {
+    row.watches == Some(Watches::OwnNamespace)
+        || row.own_namespace_with.as_deref().is_some_and(|argument| {
+            let (flag, wanted) = argument.split_once('=').unwrap_or((argument, "true"));
+            container.flag(index.manifests, flag).last().is_some_and(|value| normal(value) == normal(wanted))
+        })
+}
+
+/// The scopes whose bindings can let a subject write an object that the deputy sees.
+fn watched<'a>(bindings: &Bindings<'a>, deputy: &Installed, only: Option<&'a str>) -> BTreeSet<&'a str> {
+    match (deputy.row.watches, only) {
+        (Some(Watches::Cluster), _) => [CLUSTER].into(),
+        (_, Some(home)) => scopes_of(home).collect(),
+        (_, None) => bindings.scopes(deputy.power),
     }
-    stores.extend(unlimited(bindings, Way::Deputy, Power::WritePushSecrets, CLUSTER));
-    stores
 }
 
-fn labels_of(object: &Object) -> Pairs<'_> {
-    json::parse::<Labelled>(&object.json).unwrap_or_default().metadata.0.labels
-}
-
-/// Where the input cannot tell, the store is taken to work, as its author meant it to.
-fn can_read(bindings: &Bindings, store: &Store, namespace: &str, key: &Key) -> bool {
-    let Some(identity) = store.identity(namespace).filter(|_| !bindings.is_empty()) else { return true };
-    let held = bindings.of_subject(&identity, key.namespace);
-    held.into_iter().any(|id| bindings.powers(id).get(Power::ReadSecrets).contains(key.name))
-}
-
-/// Those who can get the copy where the errand puts it.
-fn receivers<'a>(bindings: &Bindings, at: usize, errand: &Errand<'a>, store: &Store<'a>) -> Vec<Opening<'a>> {
-    let (way, opener) = (Way::Deputy, Opener::Errand(at));
-    let namespace = if errand.is_push() { &store.remote_namespace } else { &errand.namespace };
-    let mut openings = unlimited(bindings, way, Power::ReadSecrets, namespace);
-    openings.extend(naming(bindings, way, Power::ReadSecrets, namespace, &errand.target));
-    openings.extend(unlimited(bindings, way, Power::RunPods, namespace));
-    // Any Pod there can mount the copy.
-    openings.push(Opening {
-        way,
-        subjects: [accounts_of(namespace)].into(),
-        opener,
-        links: Vec::new(),
-        next: None,
-    });
-    for opening in &mut openings {
-        opening.opener = opener;
-        opening.links.extend([Link::Object(errand.object), Link::Object(store.object)]);
-    }
-    openings
+fn with_cause(edges: Vec<Edge>, cause: Option<Cause>) -> Vec<Edge> {
+    edges.into_iter().map(|edge| Edge { cause: cause.unwrap_or(edge.cause), ..edge }).collect()
 }

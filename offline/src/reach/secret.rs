@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use pki_contract::internals::access::Power;
 use pki_contract::internals::contract::custody::Guard;
 use pki_contract::internals::contract::schema::Custody;
-use pki_contract::internals::resource::is_subdomain;
+use pki_contract::internals::resource::{Step, is_subdomain};
 use pki_contract::internals::rules::custody::key_reach::describe_key;
 
 use super::bindings::{Bindings, CLUSTER};
-use super::power::Power;
 use crate::Object;
 use crate::index::{Index, Secret};
 
-pub struct Key<'k> {
+pub struct KeySecret<'k> {
     /// These two are a `custody` item's globs where the input has none of its Secrets.
     pub namespace: &'k str,
     pub name: &'k str,
@@ -22,21 +22,39 @@ pub struct Key<'k> {
     /// Only a `custody` item says that it exists.
     pub(super) is_absent: bool,
     pub(super) guard: Guard<'k>,
-    pub(super) object: Option<&'k Object>,
+    /// More than one if the input has it twice.
+    pub(super) objects: Vec<&'k Object>,
+    /// `kubectl apply` has left the key in an annotation.
+    pub(super) is_in_metadata: bool,
+    pub is_helm_release: bool,
 }
 
-impl<'k> Key<'k> {
+impl<'k> KeySecret<'k> {
     pub(super) fn named(index: &'k Index, namespace: &'k str, name: &'k str) -> Self {
         let secret = index.secret(namespace, name);
         let guard = index.contract.guard(namespace, secret.and_then(|secret| secret.copy_of).unwrap_or(name));
+        let holders = || secret.into_iter().flat_map(|secret| &secret.holders).map(|id| index.holder(*id));
+        let mut objects: Vec<_> = holders().map(|holder| holder.object).collect();
+        if objects.is_empty() {
+            objects.extend(secret.and_then(|secret| secret.object));
+        }
+        let mut first_steps =
+            holders().flat_map(|holder| &holder.keys).map(|held| held.field.steps().first());
         Self {
             namespace,
             name,
             is_guarded: guard.is_some() || secret.is_some_and(Secret::is_guarded),
             is_absent: secret.is_none(),
             guard: guard.unwrap_or_else(|| Guard::by_default(namespace)),
-            object: secret.and_then(|secret| secret.object),
+            objects,
+            is_in_metadata: first_steps.any(|step| matches!(step, Some(Step::Key(key)) if key == "metadata")),
+            is_helm_release: holders().any(|holder| holder.marks.is_helm_release),
         }
+    }
+
+    /// `NAMESPACE/NAME`.
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
     }
 
     /// Whether to take these fields is to take the key. No fields means all.
@@ -45,7 +63,7 @@ impl<'k> Key<'k> {
     }
 }
 
-impl fmt::Display for Key<'_> {
+impl fmt::Display for KeySecret<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&describe_key(self.namespace, self.name, &self.guard))
     }
@@ -53,12 +71,12 @@ impl fmt::Display for Key<'_> {
 
 /// The guarded Secrets of the input. A repository seldom holds the Secrets, so after them come those that
 /// `custody` items say there are, as at admission.
-pub fn guarded<'k>(index: &'k Index, bindings: &'k Bindings) -> Vec<Key<'k>> {
+pub fn guarded<'k>(index: &'k Index, bindings: &'k Bindings) -> Vec<KeySecret<'k>> {
     let present: Vec<_> = index.secrets().filter(|secret| secret.is_guarded()).collect();
     let mut absent = BTreeSet::new();
-    if !index.manifests.is_whole_cluster {
+    if !index.manifests.has_all("", "Secret") {
         let mut by_namespace = BTreeMap::<&str, Vec<&str>>::new();
-        for (_, binding) in bindings.iter().filter(|(_, binding)| binding.scope != CLUSTER) {
+        for binding in bindings.iter().filter(|binding| binding.scope != CLUSTER) {
             by_namespace.entry(binding.scope).or_default();
         }
         for secret in &present {
@@ -78,7 +96,10 @@ pub fn guarded<'k>(index: &'k Index, bindings: &'k Bindings) -> Vec<Key<'k>> {
     }
     let absent = absent.into_iter().filter(|(namespace, name)| index.secret(namespace, name).is_none());
     let places = present.iter().map(|secret| (&*secret.namespace, &*secret.name)).chain(absent);
-    places.map(|(namespace, name)| Key::named(index, namespace, name)).filter(|key| key.is_guarded).collect()
+    places
+        .map(|(namespace, name)| KeySecret::named(index, namespace, name))
+        .filter(|key| key.is_guarded)
+        .collect()
 }
 
 /// `present` has the guarded Secrets of each namespace that has any, or that has a binding.
@@ -96,7 +117,7 @@ fn absent_secrets<'k>(
     }
     let mut absent = Vec::new();
     for namespace in namespaces {
-        let granted = bindings.names(Power::ReadSecrets, namespace).into_iter();
+        let granted = bindings.names(Power::ReadSecrets, namespace, "").into_iter();
         let granted = granted.filter(|name| is_subdomain(name) && item.names.admits(name));
         absent.extend(item.names.included().chain(granted).map(|name| (namespace, name)));
     }
