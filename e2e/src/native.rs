@@ -22,6 +22,10 @@ pub fn validate_settings(settings: &Value) -> Result<(), String> {
 
 /// Sends the queries that the module sends, so that a test sees the same ones either way.
 impl resource::Cluster for Cluster {
+    fn is_live(&self) -> bool {
+        true
+    }
+
     fn get(
         &self,
         Lookup { kind, .. }: &Lookup,

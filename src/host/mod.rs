@@ -53,6 +53,10 @@ struct List<'a> {
 }
 
 impl Cluster for Host {
+    fn is_live(&self) -> bool {
+        true
+    }
+
     fn get(
         &self,
         lookup: &Lookup,

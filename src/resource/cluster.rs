@@ -45,6 +45,12 @@ pub trait Cluster {
     /// The objects that have the text `value` at the dotted path `field`. Others may come with them.
     fn list(&self, lookup: &Lookup, field: &'static str, value: &str) -> Result<Vec<String>, Miss>;
 
+    /// It asks an API server, where others already hold the objects. A guarded key is never fetched just to
+    /// spare a finding.
+    fn is_live(&self) -> bool {
+        false
+    }
+
     /// Only a reader that holds every object can tell.
     fn key_holders(&self) -> Option<&KeyHolders> {
         None

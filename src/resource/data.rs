@@ -7,7 +7,7 @@ use std::fmt;
 use super::field_path::FieldPath;
 use super::json::{Fault, Pairs, Str};
 use crate::material::load::{self, Certificates, Survey};
-use crate::material::scan::{Contents, FoundCertificate, scan};
+use crate::material::scan::{Contents, FoundCertificate, FoundKey, scan};
 use crate::material::{Budget, Cause, Certificate, PrivateKey, Sensitive, Verifier, encoding};
 
 /// `NAME.crt` and `NAME.key` fields beyond this many are searched for keys but not loaded.
@@ -169,8 +169,16 @@ impl<'a> Data<'a> {
         })
     }
 
+    pub fn keys_in(&self, name: &str) -> &[FoundKey] {
+        self.position(name).map_or(&[], |at| found_in(&self.contents().keys, at, |key| key.value))
+    }
+
+    pub fn certificates_in(&self, name: &str) -> &[FoundCertificate] {
+        self.position(name).map_or(&[], |at| found_in(&self.contents().certificates, at, |found| found.value))
+    }
+
     pub fn holds_key_in(&self, name: &str) -> bool {
-        self.position(name).is_some_and(|at| self.contents().keys.iter().any(|key| key.value == at))
+        !self.keys_in(name).is_empty()
     }
 
     /// Each certificate anywhere in the data whose key is there too, with the key's first field.
@@ -256,6 +264,12 @@ impl<'a> Data<'a> {
     pub fn key<'f>(&self, field: &'f Field) -> Option<Result<&'f PrivateKey, Cause>> {
         self.load(field, |loaded| &loaded.key, |text, budget| load::key(text, budget).map(|(key, _)| key))
     }
+}
+
+/// What a search found in one of the values that it numbered.
+fn found_in<T>(found: &[T], value: usize, value_of: fn(&T) -> usize) -> &[T] {
+    let rest = found.get(found.partition_point(|each| value_of(each) < value)..).unwrap_or_default();
+    rest.get(..rest.partition_point(|each| value_of(each) == value)).unwrap_or_default()
 }
 
 impl Section {

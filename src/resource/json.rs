@@ -238,6 +238,11 @@ impl<'a> Pairs<'a> {
         self.0.get(self.position(key).ok()?).map(|(_, value)| &**value)
     }
 
+    /// By position, as a search numbers them.
+    pub fn at(&self, position: usize) -> Option<(&str, &str)> {
+        self.0.get(position).map(|(key, value)| (&**key, &**value))
+    }
+
     pub fn set(&mut self, key: impl Into<Cow<'a, str>>, value: impl Into<Cow<'a, str>>) {
         let pair = (Str(key.into()), Str(value.into()));
         match self.position(&pair.0) {

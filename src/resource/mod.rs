@@ -2,6 +2,7 @@
 
 pub mod certificate;
 mod cluster;
+pub mod csi;
 mod data;
 pub mod distinguished_name;
 mod error_path;
@@ -26,7 +27,7 @@ pub use json::{Fault, Items, Nullable, Pairs, Str, views};
 pub use key_holders::{KeyHolder, KeyHolders};
 pub use kind::Kind;
 pub use names::is_subdomain;
-pub use object::{Body, Metadata, OPAQUE, Owner, Resource, TLS};
+pub use object::{Body, HELM_RELEASE, Metadata, OPAQUE, Owner, Resource, TLS};
 pub use own_certificate::OwnCertificate;
 pub use quote::{Quoted, QuotedName};
 pub use selector::{LabelSelector, Requirement};

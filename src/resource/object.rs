@@ -10,6 +10,7 @@ use super::kind::Kind;
 use super::names::LONGEST_NAME;
 use crate::material::Budget;
 
+pub const HELM_RELEASE: &str = "helm.sh/release.v1";
 pub const OPAQUE: &str = "Opaque";
 pub const TLS: &str = "kubernetes.io/tls";
 

@@ -1,7 +1,8 @@
 //! Pods and the kinds that have a Pod template: which account they run as, and what data they take.
 
+use super::csi::{self, CsiVolume};
 use super::field_path::FieldPath;
-use super::json::{self, Fault, Items, Nullable, Str, views};
+use super::json::{self, Fault, Items, Nullable, Pairs, Str, views};
 use super::kind::Kind;
 use super::object::Resource;
 
@@ -39,6 +40,11 @@ views! {
         secret: Option<Source<'a>>,
         config_map: Option<Source<'a>>,
         projected: Nullable<Projected<'a>>,
+        csi: Option<Box<Csi<'a>>>,
+    }
+    struct Csi<'a> {
+        driver: Str<'a>,
+        volume_attributes: Pairs<'a>,
     }
     struct Projected<'a> { sources: Items<Projection<'a>> }
     struct Projection<'a> {
@@ -152,7 +158,7 @@ impl<'a> Workload<'a> {
                 }
             }
         }
-        for (volume, Volume { secret, config_map, projected }) in spec.volumes.iter().enumerate() {
+        for (volume, Volume { secret, config_map, projected, .. }) in spec.volumes.iter().enumerate() {
             sources.push((Place::Volume(volume), secret, config_map));
             for (at, source) in projected.sources.iter().enumerate() {
                 sources.push((Place::Projected(volume, at), &source.secret, &source.config_map));
@@ -164,6 +170,16 @@ impl<'a> Workload<'a> {
             mounts.extend(config_map.as_ref().map(|source| self.mount(Kind::ConfigMap, place, source)));
         }
         mounts
+    }
+
+    /// The volumes for which cert-manager's CSI driver will request a certificate.
+    pub fn csi_volumes(&self) -> Vec<CsiVolume<'_>> {
+        let volumes = self.spec.volumes.iter().enumerate().filter_map(|(at, volume)| {
+            let source = volume.csi.as_ref().filter(|source| &*source.driver == csi::DRIVER)?;
+            let path = FieldPath::new(self.root).then("volumes").index(at).then("csi.volumeAttributes");
+            Some(CsiVolume { path, attributes: &source.volume_attributes })
+        });
+        volumes.collect()
     }
 
     /// Reads only the fields that Kubernetes reads in this place, so that a stray one hides nothing.

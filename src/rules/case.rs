@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 
 use crate::contract::schema::{Entry, EntryRole, Match};
-use crate::contract::{Classification, Contract};
+use crate::contract::{Classification, Contract, glob};
 use crate::material::Work;
+use crate::resource::certificate::CERTIFICATE_NAME;
 use crate::resource::{
     Body, Cluster, Data, Freshness, KeyHolders, Kind, Lookup, MatchTarget, Miss, OwnCertificate, Pairs,
     Resource, is_subdomain, json, names,
@@ -53,6 +54,8 @@ pub struct Case<'a> {
     pub classification: Classification<'a>,
     /// Absent for a CREATE.
     pub previous: Option<&'a dyn Previous>,
+    /// It is a DELETE, and `resource` is the object that would go.
+    pub is_deletion: bool,
     /// Empty where nobody in particular writes: in an audit, or in a file.
     pub user: &'a str,
     /// Check the signer of a certificate that has not changed, too.
@@ -88,6 +91,7 @@ impl<'a> Case<'a> {
             labels,
             classification,
             previous: None,
+            is_deletion: false,
             user: "",
             recheck_signer: false,
         }
@@ -121,6 +125,13 @@ impl<'a> Case<'a> {
     /// The old object, judged as if it were created now.
     pub fn old_case(&self) -> Option<Self> {
         Some(Self::new(self.context(), self.old()?))
+    }
+
+    /// Refused, cert-manager would issue again and again until the stored certificate expired.
+    pub fn is_by_cert_manager(&self) -> bool {
+        self.contract.is_trusted_requester(self.user, self.namespace())
+            || self.resource.meta.annotations.get(CERTIFICATE_NAME).is_some()
+                && glob::fits("system:serviceaccount:*:*cert-manager", self.user)
     }
 
     pub fn namespace(&self) -> &'a str {

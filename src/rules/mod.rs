@@ -1,11 +1,12 @@
 //! The rules. Each is one file that declares it and one line in `registry.rs`. A rule reports
 //! findings and decides nothing.
 //!
-//! Imports point down: `settings`, `registry`, the platforms, `custody`, `cert_manager`, `tls`,
+//! Imports point down: `settings`, `registry`, the platforms, `change`, `custody`, `cert_manager`, `tls`,
 //! `core`, and then what they all stand on: `rule`, `issuance`, `case` and `findings`.
 
 mod case;
 pub mod cert_manager;
+pub mod change;
 pub mod core;
 mod cozystack;
 pub mod custody;

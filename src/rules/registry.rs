@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::findings::{Finding, Findings};
 use super::rule::{Check, Extension, Rule};
-use super::{cert_manager, core, cozystack, custody, educates, flux, karmada, tls};
+use super::{cert_manager, change, core, cozystack, custody, educates, flux, karmada, tls};
 use crate::contract::Contract;
 use crate::contract::schema::Action;
 use crate::resource::Kind;
@@ -19,6 +19,7 @@ pub static RULES: &[&Rule] = &[
     &core::granted_all::RULE,
     &cozystack::stale_exposure::RULE,
     &custody::key_away::RULE,
+    &custody::stale_pin::RULE,
     &custody::key_mounted::RULE,
     &custody::key_reach::RULE,
     &tls::invalid_pem::RULE,
@@ -40,7 +41,7 @@ pub static RULES: &[&Rule] = &[
     &cert_manager::certificate_limit::RULE,
     &cert_manager::request_limit::RULE,
     &cert_manager::renewal_loop::RULE,
-    &core::ca_replaced::RULE,
+    &change::ca_replaced::RULE,
     &core::copy_takeover::RULE,
     &educates::copy_unauthorized::RULE,
     &core::ca_key_copied::RULE,
@@ -48,6 +49,10 @@ pub static RULES: &[&Rule] = &[
     &flux::wildcard_namespace::RULE,
     &flux::cross_namespace::RULE,
     &core::inline_key::RULE,
+    // These come after all that read the new object, so that the old one gets only what is left of the budget.
+    &change::ca_lost::RULE,
+    &change::trust_dropped::RULE,
+    &change::lossy_renewal::RULE,
     &core::unchecked::RULE,
     &core::lookup_failed::RULE,
     &core::malformed::RULE,
@@ -138,7 +143,7 @@ mod tests {
             let contract = crate::rules::settings::load(settings).unwrap();
             Kind::ALL.iter().copied().filter(|kind| judges(&contract, *kind, namespace)).collect()
         };
-        assert_eq!(judged(r#"{"presets": []}"#, "a"), [Kind::Secret, Kind::Certificate]);
+        assert_eq!(judged(r#"{"presets": []}"#, "a"), [Kind::Secret, Kind::ConfigMap, Kind::Certificate]);
         let flux = r#"{"presets": [{"name": "flux", "namespaces": ["a"]}]}"#;
         assert!(judged(flux, "a").contains(&Kind::Alert) && !judged(flux, "b").contains(&Kind::Alert));
     }

@@ -161,6 +161,7 @@ impl Needs {
 #[derive(Clone, Copy)]
 pub enum Writes {
     All,
+    /// Of an object that is stored.
     Updates,
     /// Of an object that has an entry.
     Listed,
@@ -174,7 +175,7 @@ impl Writes {
     pub fn include(self, case: &Case) -> bool {
         match self {
             Self::All => true,
-            Self::Updates => case.previous.is_some(),
+            Self::Updates => case.previous.is_some() || case.is_deletion,
             Self::Listed => case.entry().is_some(),
             Self::ListedOrTls => case.entry().is_some() || case.resource.secret_type() == Some(TLS),
             Self::HandedOut => case.classification.must_be_keyless(),
@@ -199,6 +200,8 @@ pub struct Check {
     /// It can tell nothing without its look-ups.
     pub only_with_lookups: bool,
     pub only_on_create: bool,
+    /// It judges a DELETE too.
+    pub on_delete: bool,
     writes: Writes,
     /// It judges what it is sent, but is no reason to send anything.
     pub only_if_sent: bool,
@@ -215,6 +218,7 @@ impl Check {
             lookups: &[],
             only_with_lookups: false,
             only_on_create: false,
+            on_delete: false,
             writes: Writes::All,
             only_if_sent: false,
             widens: None,
@@ -254,6 +258,10 @@ impl Check {
         Self { only_on_create: true, ..self }
     }
 
+    pub const fn also_on_delete(self) -> Self {
+        Self { on_delete: true, ..self }
+    }
+
     pub const fn only_for(self, writes: Writes) -> Self {
         Self { writes, ..self }
     }
@@ -275,6 +283,7 @@ impl Check {
         if !self.is_for(case.contract, case.resource.kind, case.namespace())
             || self.only_with_lookups && case.cluster.is_none()
             || self.only_on_create && case.previous.is_some()
+            || case.is_deletion && !self.on_delete
             || !self.writes.include(case)
         {
             return Ok(());

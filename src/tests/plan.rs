@@ -9,21 +9,13 @@ use super::{assert_generated, read, yaml};
 use crate::contract::schema::{Action, EntryRole};
 use crate::contract::validation::USAGES;
 use crate::contract::{ALWAYS_TRUSTED_REQUESTERS, presets};
-use crate::resource::{Kind, Lookup, Material, workload};
+use crate::resource::{Kind, Lookup, Material, csi, workload};
+use crate::rules::change::{CONTROL_PLANE_WRITERS, GENERATED_COPY_LABELS};
 use crate::rules::registry::{EXTENSIONS, RULES};
 use crate::rules::{Check, Needs, Rule};
 
 /// The kinds whose labels `verdict::labels` changes.
 const LABELLED: [Kind; 2] = [Kind::Secret, Kind::Certificate];
-
-/// The accounts that fill a new namespace, and empty one that goes.
-const CONTROL_PLANE: [&str; 5] = [
-    "system:apiserver",
-    "system:kube-controller-manager",
-    "system:serviceaccount:kube-system:generic-garbage-collector",
-    "system:serviceaccount:kube-system:namespace-controller",
-    "system:serviceaccount:kube-system:root-ca-cert-publisher",
-];
 
 /// A check that is a reason to send something, with the rules that it reports.
 fn reasons() -> Vec<(&'static Check, Vec<&'static Rule>)> {
@@ -45,7 +37,12 @@ fn policy(check: &Check, kind: Kind) -> &'static str {
 
 /// Which policy is sent which operations on a kind, for one check.
 fn routes(check: &Check, kind: Kind) -> Vec<(&'static str, &'static [&'static str])> {
-    vec![(policy(check, kind), if check.only_on_create { &["CREATE"] } else { &["CREATE", "UPDATE"] })]
+    let writes: &[&str] = if check.only_on_create { &["CREATE"] } else { &["CREATE", "UPDATE"] };
+    let mut routes = vec![(policy(check, kind), writes)];
+    if check.on_delete {
+        routes.push(("guard", &["DELETE"]));
+    }
+    routes
 }
 
 pub fn kinds_of(policy_name: &str) -> BTreeSet<Kind> {
@@ -167,9 +164,9 @@ fn plan() -> String {
         format!("minimumKubewardenVersion: {}", metadata["minimumKubewardenVersion"]),
         format!("words: {words}"),
         format!("caLabels: {ca_labels}"),
-        format!("controlPlane: {}", json!(CONTROL_PLANE)),
-        format!("generatedLabels: {}", json!(["trust.cert-manager.io/bundle"])),
-        format!("csiDriver: {}", json!("csi.cert-manager.io")),
+        format!("controlPlane: {}", json!(CONTROL_PLANE_WRITERS)),
+        format!("generatedLabels: {}", json!(GENERATED_COPY_LABELS)),
+        format!("csiDriver: {}", json!(csi::DRIVER)),
         "kinds:".to_owned(),
     ];
     lines.extend(kinds.iter().map(|(name, kind)| format!("  {name}: {kind}")));

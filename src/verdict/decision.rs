@@ -57,6 +57,15 @@ impl<'a> Verdict<'a> {
         Self { labels, ..verdict }
     }
 
+    /// `stored` is the object that a DELETE would take away. What is wrong with it never keeps it there.
+    pub fn of_deletion(context: Context<'a>, user: &'a str, stored: &Resource<'a>) -> Self {
+        let mut verdict = Self::default();
+        if stored.faults.is_empty() {
+            verdict.judge(context, &Case { is_deletion: true, user, ..Case::new(context, stored) });
+        }
+        verdict
+    }
+
     /// The audit scanner drops warnings, and reports only what is denied.
     pub(super) fn for_audit(mut self) -> Self {
         self.denials.append(&mut self.warnings);

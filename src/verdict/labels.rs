@@ -3,11 +3,9 @@
 use crate::contract::schema::{Action, Date, Stamp};
 use crate::contract::{Contract, LABEL_PREFIX};
 use crate::resource::certificate::{CERTIFICATE_NAME, NEXT_PRIVATE_KEY};
-use crate::resource::{Data, Kind, Material, Pairs};
+use crate::resource::{Data, HELM_RELEASE, Kind, Material, Pairs};
 use crate::rules::core::ca_source;
 use crate::rules::{Case, Finding, Rule, registry};
-
-const HELM_RELEASE: &str = "helm.sh/release.v1";
 
 /// Changes the labels, and returns a warning for each finding that was quarantined.
 pub fn update<'a>(contract: &'a Contract, case: &Case, labels: &mut Pairs<'a>) -> Vec<Finding> {

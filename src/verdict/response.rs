@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::decision::Verdict;
 use crate::resource::Pairs;
 use crate::rules::Finding;
+use crate::rules::change::consent::RETIRE;
 use crate::rules::core::malformed;
 
 const MOST_LINES: usize = 10;
@@ -113,8 +114,11 @@ fn cut(mut line: String, longest: usize) -> String {
     // Names from the settings are not escaped on the way here.
     line.retain(|character| !character.is_control());
     if line.len() > longest {
-        line.truncate(line.floor_char_boundary(longest - 3));
-        line += "...";
+        // The consent that ends a message must stay whole, to be pasted.
+        let consent = line.rfind(RETIRE).filter(|at| line.len() - at < longest / 2);
+        let end = consent.map(|at| format!(" {}", line.split_off(at))).unwrap_or_default();
+        line.truncate(line.floor_char_boundary(longest - 3 - end.len()));
+        line = line + "..." + &end;
     }
     line
 }

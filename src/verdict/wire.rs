@@ -79,9 +79,10 @@ fn read(payload: &str) -> Option<(Request<'_>, Contract)> {
 }
 
 fn judge(request: &Request, payload: &str, context: Context) -> Response {
-    let contract = context.contract;
+    let (contract, is_deletion) = (context.contract, &*request.operation == "DELETE");
     let changes_content = |kind: &Kind| {
-        !matches!(&*request.operation, "DELETE" | "CONNECT")
+        &*request.operation != "CONNECT"
+            && (!is_deletion || registry::checks().any(|check| check.on_delete && check.kinds.contains(kind)))
             && (request.sub_resource.is_empty() || kind.subresources().contains(&&*request.sub_resource))
     };
     let kind = Kind::find(&request.kind.group, &request.kind.kind).filter(changes_content);
@@ -92,7 +93,7 @@ fn judge(request: &Request, payload: &str, context: Context) -> Response {
         kind,
         namespace: &request.namespace,
         name: &request.name,
-        object: request.object.map_or("", RawValue::get),
+        object: if is_deletion { request.old_object } else { request.object }.map_or("", RawValue::get),
         old: request.old_object.filter(|_| &*request.operation == "UPDATE").map(RawValue::get),
         user: &request.user_info.username,
         request: payload,
@@ -100,8 +101,13 @@ fn judge(request: &Request, payload: &str, context: Context) -> Response {
     let cluster = context.cluster.filter(|_| contract.may_look_up_for(kind));
     let budget = Budget::default();
     // The parsed object is dropped here, before the response copies it.
-    let verdict =
-        Verdict::of(Context { cluster, ..context }, contract.phase(), &write, &write.parse(&budget));
+    let verdict = match write.parse(&budget) {
+        Ok(stored) if is_deletion && contract.phase() != Phase::Mutate => {
+            Verdict::of_deletion(context, write.user, &stored)
+        }
+        _ if is_deletion => Verdict::default(),
+        parsed => Verdict::of(Context { cluster, ..context }, contract.phase(), &write, &parsed),
+    };
     let is_audit = request.is_audit() && contract.phase() != Phase::Mutate;
     let response = Response::of(&if is_audit { verdict.for_audit() } else { verdict }, write.object);
     Response { log: response.warnings.as_deref().map(|warnings| request.log_line(warnings)), ..response }

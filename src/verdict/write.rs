@@ -16,19 +16,25 @@ pub struct Write<'a> {
     /// Present for an UPDATE.
     pub old: Option<&'a str>,
     pub user: &'a str,
-    /// The whole request, which the limits apply to.
+    /// The whole request. If it is past the limits, the old object is not read.
     pub request: &'a str,
 }
 
 impl<'a> Write<'a> {
     pub fn parse(&self, budget: &'a Budget) -> Result<Resource<'a>, Fault> {
-        if self.request.len() > LARGEST_REQUEST {
-            Err(Fault::new("request", "is over 8 MiB, too large to inspect; split the object"))
-        } else if json::has_too_many_values(self.request) {
-            Err(Fault::new("request", "has over 250,000 values, too many to inspect; split the object"))
-        } else {
-            Resource::parse(self.kind, self.object, self.namespace, budget)
-        }
+        // The old object must never be the reason for a denial, or it could not be made smaller.
+        within_limits(if self.old.is_some() { self.object } else { self.request })?;
+        Resource::parse(self.kind, self.object, self.namespace, budget)
+    }
+}
+
+fn within_limits(json: &str) -> Result<(), Fault> {
+    if json.len() > LARGEST_REQUEST {
+        Err(Fault::new("request", "is over 8 MiB, too large to inspect; split the object"))
+    } else if json::has_too_many_values(json) {
+        Err(Fault::new("request", "has over 250,000 values, too many to inspect; split the object"))
+    } else {
+        Ok(())
     }
 }
 
@@ -46,7 +52,11 @@ impl<'w, 'a> OldObject<'w, 'a> {
 
 impl Previous for OldObject<'_, '_> {
     fn resource(&self) -> Option<&Resource<'_>> {
-        let Write { kind, old, namespace, .. } = *self.write;
-        self.parsed.get_or_init(|| Resource::parse(kind, old?, namespace, self.budget).ok()).as_ref()
+        let Write { kind, old, namespace, request, .. } = *self.write;
+        let parse = || {
+            within_limits(request).ok()?;
+            Resource::parse(kind, old?, namespace, self.budget).ok()
+        };
+        self.parsed.get_or_init(parse).as_ref()
     }
 }

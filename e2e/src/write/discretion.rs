@@ -29,7 +29,10 @@ pub fn check(request: &Value, response: &Value, ask: impl Fn(&Value) -> Value) {
         }
     }
     let public = public.to_string();
-    let words = said.split(|c: char| !c.is_ascii_alphanumeric());
+    // A pin is public, and a certificate may hold the same digest as its key identifier.
+    let unpinned =
+        said.split("sha256:").enumerate().map(|(at, part)| part.get(at.min(1) * 44..).unwrap_or_default());
+    let words = unpinned.flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric()));
     let long_words: Vec<_> = words.filter(|word| word.len() >= LONG_WORD && !public.contains(word)).collect();
     for ([object, section], name, is_base64, written) in values {
         let decoded = BASE64_STANDARD.decode(&written).unwrap_or_default();

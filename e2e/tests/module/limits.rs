@@ -159,6 +159,44 @@ fn many_fields_and_certificates_are_bounded() {
 }
 
 #[test]
+fn an_old_object_is_bounded_and_no_reason_to_deny() {
+    let denying =
+        "{presets: [], rules: {ca-lost: deny, trust-dropped: deny, lossy-renewal: deny, unchecked: deny}}";
+    let cas = |seeds: std::ops::Range<u64>| -> String {
+        let made = seeds.map(|seed| Spec { seed, key: Kind::Ed25519, ..Spec::ca("issuing") }.signed_by(&CA));
+        made.map(|ca| ca.crt + &ca.key).collect::<String>() + &CA.crt
+    };
+    let holding = |value: &dyn AsRef<[u8]>| secret("a", &[("v", value)]);
+    for (name, old, new, expected) in [
+        ("over 8 MiB", tls("a", &CA).field("z", vec![0; 7 * MIB]), tls("a", &LEAF), "admit"),
+        ("a bomb", tls("a", &CA).field("z", gzip(&vec![0; 9 * MIB])), tls("a", &OTHER_CA), "warn ca-lost"),
+        ("slow to search", holding(&repeated(b"a ", 5 * MIB)), tls("a", &LEAF), "admit"),
+        ("many roots", holding(&roots(3000)), holding(&(roots(3000) + &CA.crt)), "admit"),
+        ("many CAs", holding(&cas(0..50)), holding(&cas(50..100)), "admit"),
+    ] {
+        assert_eq!(bounded(name, &update(old, new).under(denying)), expected, "{name}");
+    }
+    let fields =
+        |count| (0..count).map(|n| (format!("{n:x}"), Value::from(""))).collect::<serde_json::Map<_, _>>();
+    let crowded = update(
+        secret("a", &[]).with("/data", fields(249_000)),
+        secret("a", &[]).with("/data", fields(249_000)),
+    );
+    assert_eq!(bounded("two crowded objects", &crowded), "admit");
+}
+
+#[test]
+fn a_renewal_costs_little_more_than_a_new_leaf() {
+    let leaf = |seed| tls("a", &Spec { seed, ..Spec::leaf("db") }.signed_by(&CA)).field("ca.crt", &CA.crt);
+    let pinned = format!("custody: [{{name: a, namespaces: [b], names: [c], publicKeys: ['{}']}}]", pin(&CA));
+    let [new, renewal, relabelled] =
+        [create(leaf(1)), update(leaf(0), leaf(1)), update(leaf(1), leaf(1).label("a", "b"))]
+            .map(|write| write.under(&pinned).under("phase: validate"))
+            .map(|write| wasm::metered(&write.request, &write.settings, &write.cluster).instructions);
+    assert!(renewal < new + new / 10 && relabelled < new / 10, "{new}, {renewal}, {relabelled}");
+}
+
+#[test]
 fn long_lists_in_a_spec_are_bounded() {
     let names = vec!["a.b.c.tenant-other.svc"; 50_000];
     let asking = certificate("a", "ClusterIssuer/letsencrypt-a", "{}").with("/spec/dnsNames", names);

@@ -73,3 +73,30 @@ fn rare_forms_are_identified_or_not_cleared() {
         "no certificate's": holding(&nats_seed(0)) => "admit";
     }
 }
+
+#[test]
+fn a_helm_release_beside_the_key_is_its_home() {
+    let release = secret("sh.helm.release.v1.a.v1", &[("release", &b64(gzip(CA.key.as_bytes())))]);
+    let typed = release.clone().with("/type", "helm.sh/release.v1");
+    table! {
+        "in its namespace": guarded(typed.clone().within("pki")) => "admit";
+        "in another": guarded(typed) => "warn key-away";
+        "only named like one": guarded(release.within("pki")) => "warn key-away";
+    }
+}
+
+#[test]
+fn a_pin_goes_stale() {
+    let home = |ca: &Identity| tls("corp-ca", ca).within("pki");
+    let denying = || guarded(home(&OTHER_CA)).under("rules: {stale-pin: deny}");
+    table! {
+        "a new key": guarded(home(&OTHER_CA)) => "warn stale-pin";
+        "the second pin": guarded(home(&RSA_CA)) => "admit";
+        "a leaf's key beside it": guarded(home(&LEAF).field("z", &CA.key)) => "admit";
+        "no key yet": guarded(secret("corp-ca", &[]).within("pki")) => "admit";
+        "denied on demand": denying().by("alice") => "deny stale-pin";
+        "but not to cert-manager": denying().by("system:serviceaccount:cert-manager:cert-manager") => "warn stale-pin";
+    }
+    let both = home(&LEAF).field("z.crt", &OTHER_CA.crt).field("z.key", &OTHER_CA.key);
+    assert!(guarded(both).says().contains(&pin(&OTHER_CA)));
+}

@@ -5,6 +5,7 @@ mod anchors;
 mod bindings;
 mod certificates;
 mod chains;
+mod changes;
 mod custody;
 mod defaults;
 mod entries;
@@ -17,10 +18,12 @@ mod mounts;
 mod presets;
 mod replication;
 mod requests;
+mod rotations;
 mod settings;
 mod stored_settings;
 mod tls;
 mod trials;
+mod volumes;
 
 mod prelude {
     pub use pki_contract_e2e::containers::*;

@@ -1,6 +1,8 @@
 //! The rule `exposed-key`.
 
-use super::exposure::{annotation_names, first_keys, forbidden_keys, keyless_holder};
+use super::exposure::{forbidden_keys, keyless_holder};
+use super::keys;
+use crate::material::scan::FoundKey;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -33,16 +35,19 @@ stringData: {ca.crt: <CA certificate>, ca.key: <CA key>}",
 
 fn check_data(case: &Case, data: &Data, out: &mut Findings) {
     let Some(holder) = keyless_holder(case) else { return };
-    let mut report = |field: FieldPath, form: &str| {
+    let mut report = |field: FieldPath, found: &[FoundKey]| {
+        let form = found.first().map_or("", |key| key.form);
         let fix = "remove the key, or hand out a key-free copy instead";
-        RULE.report(out, field, format_args!("{holder} holds a private key ({form}); {fix}"));
+        let message = format_args!("{holder} holds a private key ({form}); {fix}");
+        keys::report_each(&RULE, case, &field, found, &message, out);
     };
-    for (field, form) in forbidden_keys(data, case.entry()) {
-        report(field.into(), form);
+    for (field, _) in forbidden_keys(data, case.entry()) {
+        report(field.into(), data.keys_in(&field.name));
     }
-    let names = annotation_names(case);
-    for (at, form) in first_keys(data.annotation_contents(&case.resource.meta.annotations)) {
-        report(FieldPath::annotation(names.get(at).unwrap_or(&"")), form);
+    let annotations = &case.resource.meta.annotations;
+    for found in data.annotation_contents(annotations).keys.chunk_by(|a, b| a.value == b.value) {
+        let (name, _) = found.first().and_then(|key| annotations.at(key.value)).unwrap_or_default();
+        report(FieldPath::annotation(name), found);
     }
 }
 

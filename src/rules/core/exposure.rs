@@ -17,11 +17,6 @@ pub fn keyless_holder(case: &Case) -> Option<&'static str> {
     case.classification.must_be_keyless().then_some(holder)
 }
 
-/// The names of the object's annotations, in the order in which a search numbers them.
-pub fn annotation_names<'a>(case: &Case<'a>) -> Vec<&'a str> {
-    case.resource.meta.annotations.iter().map(|(name, _)| name).collect()
-}
-
 /// The form of the first key in each value that has one.
 pub fn first_keys(contents: &Contents) -> impl Iterator<Item = (usize, &'static str)> {
     contents

@@ -3,7 +3,6 @@
 pub mod anchor_owner_ref;
 pub mod anchor_shape;
 pub mod ca_key_copied;
-pub mod ca_replaced;
 pub mod ca_source;
 pub mod copied_everywhere;
 pub mod copies;
@@ -14,6 +13,7 @@ pub mod exposure;
 pub mod granted_all;
 pub mod granted_key;
 pub mod inline_key;
+pub mod keys;
 pub mod lookup_failed;
 pub mod malformed;
 pub mod missing_field;

@@ -1,6 +1,6 @@
 //! The rule `uninspectable`.
 
-use super::exposure::{annotation_names, keyless_holder};
+use super::exposure::keyless_holder;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -39,8 +39,8 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             report(field.into(), what);
         }
     }
-    let names = annotation_names(case);
-    for (at, what) in &data.annotation_contents(&case.resource.meta.annotations).unopened {
-        report(FieldPath::annotation(names.get(*at).unwrap_or(&"")), what);
+    let annotations = &case.resource.meta.annotations;
+    for (at, what) in &data.annotation_contents(annotations).unopened {
+        report(FieldPath::annotation(annotations.at(*at).unwrap_or_default().0), what);
     }
 }

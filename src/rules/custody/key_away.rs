@@ -2,7 +2,8 @@
 
 use crate::contract::schema::Custody;
 use crate::material::Pin;
-use crate::material::scan::{Contents, scan_one};
+use crate::material::scan::{Contents, FoundKey, scan_one};
+use crate::resource::HELM_RELEASE;
 use crate::resource::certificate::NEXT_PRIVATE_KEY;
 use crate::rules::core::unchecked;
 use crate::rules::prelude::*;
@@ -10,6 +11,7 @@ use crate::rules::prelude::*;
 pub static RULE: Rule = Rule {
     checks: &[
         Check::secret(check_data).needing(Needs::PublicKeys),
+        Check::config_map(check_data).needing(Needs::PublicKeys),
         Check::of(Kind::ALL, check_other).needing(Needs::PublicKeys).only_if_sent(),
     ],
     ..Rule::new("key-away", DOCS)
@@ -19,7 +21,8 @@ const DOCS: Docs = Docs {
     meaning: "A guarded key lies outside its home.",
     why: "A copy of a CA's key signs as well as the original, and nobody guards it. The key is \
         known by the `publicKeys` of its `custody` item, under any name and in any unencrypted \
-        form. Its home is the Secrets that the item names.",
+        form. Its home is the Secrets that the item names, and Helm's record of a release \
+        in their namespace.",
     fix: "Remove the copy, and replace the key if others could read it. If the copy is meant, add \
         its place to the item.",
     example: Example::new(
@@ -33,52 +36,80 @@ stringData: {key: <CA key>}",
 };
 
 fn check_data(case: &Case, data: &Data, out: &mut Findings) {
-    check(case, data.contents(), |at| data.fields.get(at).map(FieldPath::from), out);
+    let is_stored = !data.contents().keys.is_empty() && case.keeps_data();
+    check(case, data.contents(), is_stored, |at| data.fields.get(at).map(FieldPath::from), out);
     let annotations = &case.resource.meta.annotations;
-    let annotation = |at| annotations.iter().nth(at).map(|(name, _)| FieldPath::annotation(name));
-    check(case, data.annotation_contents(annotations), annotation, out);
+    let annotation = |at| annotations.at(at).map(|(name, _)| FieldPath::annotation(name));
+    let found = data.annotation_contents(annotations);
+    // `kubectl apply` rewrites its copy of the data with each change.
+    let is_known = |key: &FoundKey| {
+        data.contents().keys.iter().take(16).any(|held| fingerprint(held) == fingerprint(key))
+    };
+    check(case, found, is_stored && found.keys.iter().all(is_known), annotation, out);
 }
 
+fn fingerprint(key: &FoundKey) -> Option<&[u8]> {
+    key.parsed.as_ref().map(|key| key.fingerprint())
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "a check has this type")]
 fn check_other(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     let resource = case.resource;
-    match resource.data() {
-        Some(_) if resource.kind == Kind::Secret => {}
-        Some(data) => check_data(case, data, out),
-        None => {
-            check(case, &scan_one(resource.json.as_bytes(), resource.budget), |_| Some("object".into()), out)
-        }
+    if resource.data().is_none() {
+        check(
+            case,
+            &scan_one(resource.json.as_bytes(), resource.budget),
+            false,
+            |_| Some("object".into()),
+            out,
+        );
     }
     Ok(())
 }
 
-fn check(case: &Case, found: &Contents, field: impl Fn(usize) -> Option<FieldPath>, out: &mut Findings) {
-    let pinned = || case.contract.all("", |terms| &terms.custody).filter(|item| !item.public_keys.is_empty());
-    let guarding = |pin: Pin| {
-        let pin = pin.to_string();
-        let guards = || pinned().filter(|item| item.public_keys.iter().any(|known| **known == pin));
-        // Several items may give one key several homes.
-        guards().next().filter(|_| !guards().any(|item| is_at_home(case, item)))
+/// The item that guards the key, if this object is not its home.
+fn astray<'a>(case: &Case<'a>, pin: Pin) -> Option<&'a Custody> {
+    let pin = pin.to_string();
+    let items = || {
+        case.contract
+            .all("", |terms| &terms.custody)
+            .filter(|item| item.public_keys.iter().any(|known| **known == pin))
     };
+    // Several items may give one key several homes.
+    items().next().filter(|_| !items().any(|item| is_at_home(case, item)))
+}
+
+/// A file may state another public key than its own, so it is believed only if it `is_stored` already.
+fn check(
+    case: &Case,
+    found: &Contents,
+    is_stored: bool,
+    field: impl Fn(usize) -> Option<FieldPath>,
+    out: &mut Findings,
+) {
     let mut doubt = found.unopened.first().map(|(at, what)| (*at, *what, "store the content unpacked"));
-    for keys in found.keys.chunk_by(|a, b| a.value == b.value) {
-        let mut away = None;
-        for key in keys {
-            let pin = key.parsed.as_ref().and_then(|parsed| parsed.pin(case.resource.budget));
-            // Past the budget, what a file states can still give a key away, but cannot clear it.
-            let item = pin.or_else(|| key.parsed.as_ref()?.stated_pin()).and_then(guarding);
-            away = away.or(item.map(|item| (key.value, item)));
-            if key.is_unidentified() {
-                doubt.get_or_insert((key.value, "a key of unknown identity", "store it as PEM"));
-            } else if key.parsed.is_some() && pin.is_none() {
-                doubt.get_or_insert((
-                    key.value,
-                    "more keys than can be identified",
-                    "keep fewer in one object",
-                ));
+    let mut reported = Vec::new();
+    for key in &found.keys {
+        let stated = || key.parsed.as_ref()?.stated_pin();
+        let known =
+            is_stored.then(stated).flatten().or_else(|| key.parsed.as_ref()?.pin(case.resource.budget));
+        // Past the budget, what a file states can still give a key away, but cannot clear it.
+        if let Some((pin, item)) = known.or_else(stated).and_then(|pin| Some((pin, astray(case, pin)?))) {
+            reported.retain(|(value, _)| *value == key.value);
+            if !reported.contains(&(key.value, pin)) {
+                RULE.report_about(
+                    out,
+                    field(key.value).unwrap_or_default(),
+                    &|| About::pin(pin),
+                    &message(item),
+                );
+                reported.push((key.value, pin));
             }
         }
-        if let Some((at, item)) = away {
-            RULE.report(out, field(at).unwrap_or_default(), message(item));
+        if key.is_unidentified() {
+            doubt.get_or_insert((key.value, "a key of unknown identity", "store it as PEM"));
+        } else if key.parsed.is_some() && known.is_none() {
+            doubt.get_or_insert((key.value, "more keys than can be identified", "keep fewer in one object"));
         }
     }
     if let Some((at, what, fix)) = doubt {
@@ -101,6 +132,9 @@ fn is_at_home(case: &Case, item: &Custody) -> bool {
             && case.labels.get(NEXT_PRIVATE_KEY) == Some("true")
             && (case.user.is_empty() || case.contract.is_trusted_requester(case.user, case.namespace()))
     };
+    // Helm keeps every Secret that it renders, and no user can mend that.
+    let is_release =
+        || case.resource.secret_type() == Some(HELM_RELEASE) && item.namespaces.admits(case.namespace());
     case.resource.kind == Kind::Secret
-        && (item.is_home(case.namespace(), &case.resource.meta.name) || is_renewal())
+        && (item.is_home(case.namespace(), &case.resource.meta.name) || is_renewal() || is_release())
 }

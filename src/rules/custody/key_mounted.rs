@@ -7,7 +7,7 @@ use crate::contract::custody::Guard;
 use crate::resource::names::is_data_key;
 use crate::resource::rbac::Subject;
 use crate::resource::workload::{Mount, Workload};
-use crate::resource::{QuotedName, is_subdomain};
+use crate::resource::{Freshness, Lookup, QuotedName, is_subdomain};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -19,7 +19,7 @@ const DOCS: Docs = Docs {
     meaning: "A Pod or a Pod template takes a guarded key, and its ServiceAccount is neither a reader \
         nor trusted.",
     why: "Whoever can run a Pod in a namespace can mount any Secret there. Taking only the \
-        `publicFields` is fine.",
+        `publicFields` is fine. Offline, so is a field that holds only certificates.",
     fix: "Mount only the certificate, with `items`, or add the ServiceAccount to `readers`.",
     example: Example::new(
         "custody: [{name: corporate CA, namespaces: [pki], names: [corp-ca], readers: [ServiceAccount/pki/signer]}]",
@@ -65,13 +65,14 @@ fn check_mounts(case: &Case, workload: &Workload, out: &mut Findings) {
             return RULE.report(out, mount.path(), "comes after too many Secrets to check; take fewer");
         }
         if let Some(guard) = guard.filter(|guard| !guard.has_reader(&account))
-            && let Some(what) = private_part(mount, &guard, &before)
+            && let Some(what) = private_part(case, mount, &guard, &before)
         {
             let (secret, key) = (QuotedName(mount.name), Quoted(guard.name().unwrap_or_default()));
             let fix = "take only the certificate, or add the account to readers";
             let message =
                 format_args!("gives {what} of {secret} ({key}) to {account}, which is no reader; {fix}");
-            RULE.report(out, mount.path(), message);
+            let about = || About { subject: Some(account.to_string()), ..About::name(&secret) };
+            RULE.report_about(out, mount.path(), &about, &message);
         }
     }
 }
@@ -83,13 +84,29 @@ fn secret_mounts<'w>(workload: &'w Workload) -> Vec<Mount<'w>> {
 }
 
 /// What the mount newly takes that is not public, in words.
-fn private_part(mount: &Mount, guard: &Guard, before: &Taken) -> Option<String> {
+fn private_part(case: &Case, mount: &Mount, guard: &Guard, before: &Taken) -> Option<String> {
     if mount.fields.is_empty() {
         return Some("every field".into());
     }
-    let field =
-        mount.fields.iter().find(|field| !guard.is_public(field) && !before.has(mount.name, field))?;
+    let mut taken =
+        mount.fields.iter().filter(|field| !guard.is_public(field) && !before.has(mount.name, field));
+    let field = taken.find(|field| !holds_only_certificates(case, mount.name, field))?;
     Some(if is_data_key(field) { Quoted(field).to_string() } else { "a field".into() })
+}
+
+/// Known only offline, where the Secret is in the input.
+fn holds_only_certificates(case: &Case, secret: &str, field: &str) -> bool {
+    const SECRET: Lookup = Lookup::of(Kind::Secret);
+    if case.cluster.is_none_or(|cluster| cluster.is_live()) {
+        return false;
+    }
+    let Ok(json) = case.get(&SECRET, case.namespace(), secret, Freshness::Cached) else { return false };
+    let Ok(stored) = case.parse(&SECRET, &json) else { return false };
+    stored.data().is_some_and(|data| {
+        let is_pem =
+            data.field(field).and_then(|field| data.anchor(field)).is_some_and(|survey| survey.is_ok());
+        is_pem && !data.holds_key_in(field) && data.contents().unopened.is_empty()
+    })
 }
 
 /// Each a Secret and one of its fields, or no field for all of them.

@@ -4,3 +4,4 @@ pub mod key_away;
 pub mod key_mounted;
 pub mod key_reach;
 mod limits;
+pub mod stale_pin;

@@ -3,7 +3,7 @@
 use super::spec::{self, EXTERNAL};
 use crate::material::scan::scan_one;
 use crate::resource::QuotedName;
-use crate::rules::core::inline_key;
+use crate::rules::core::{inline_key, keys};
 use crate::rules::prelude::*;
 
 pub static EXTENSION: Extension = Extension { reports: &[&inline_key::RULE], check: spec::check(check) };
@@ -13,12 +13,20 @@ fn check(case: &Case, out: &mut Findings) -> Result<(), Fault> {
     for (name, value) in
         [("caData", &etcd.ca_data), ("certData", &etcd.cert_data), ("keyData", &etcd.key_data)]
     {
-        if !scan_one(value.as_bytes(), case.resource.budget).keys.is_empty() {
+        let found = scan_one(value.as_bytes(), case.resource.budget).keys;
+        if !found.is_empty() {
             let secret = QuotedName(&etcd_secret_name(&case.resource.meta.name)).to_string();
             let message = format_args!(
                 "holds a private key that all readers of this resource can see; put it in the Secret {secret}, and name that in secretRef"
             );
-            inline_key::RULE.report(out, FieldPath::new(EXTERNAL).then(name), message);
+            keys::report_each(
+                &inline_key::RULE,
+                case,
+                &FieldPath::new(EXTERNAL).then(name),
+                &found,
+                &message,
+                out,
+            );
         }
     }
     Ok(())
