@@ -19,5 +19,9 @@ custody:
   - name: cert-manager's webhook CA
     namespaces: [cert-manager]
     names: *webhook-ca
-    # The webhook signs with it. The controller and the CA injector may read every Secret.
-    readers: ["ServiceAccount/cert-manager/*cert-manager*"]
+    # The webhook signs with it. The controller and the CA injector may read every Secret, and
+    # trust-manager every one here.
+    readers: ["ServiceAccount/cert-manager/*cert-manager*", "ServiceAccount/cert-manager/*trust-manager"]
+
+renewers:
+  - {name: cert-manager-webhook, match: {names: *webhook-ca}}

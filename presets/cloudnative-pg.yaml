@@ -18,3 +18,6 @@ custody:
     namespaces: [cnpg-system]
     names: [cnpg-ca-secret]
     readers: [ServiceAccount/cnpg-system/cnpg-manager, "ServiceAccount/cnpg-system/*cloudnative-pg*"]
+
+renewers:
+  - {name: cloudnative-pg, match: {names: [cnpg-ca-secret, cnpg-webhook-cert]}}

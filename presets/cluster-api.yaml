@@ -9,6 +9,7 @@ engines:
     # both, and may have any name, but has no tls.crt.
     match: {labels: {cluster.x-k8s.io/cluster-name: "*"}, dataKeys: [tls.crt]}
     secrets:
-      - {role: ca, match: {names: ["*-ca", "*-etcd", "*-proxy"]}}
+      # `*-cca` is the CA with which RKE2 signs its clients.
+      - {role: ca, match: {names: ["*-ca", "*-cca", "*-etcd", "*-proxy"]}}
       # Its tls.crt is a bare public key.
       - {role: credentials, match: {names: ["*-sa"]}}

@@ -43,8 +43,12 @@ engines:
     writers: [&cloudnative-pg "system:serviceaccount:cozy-postgres-operator:postgres-operator-cloudnative-pg"]
     match: {namespaces: *tenants}
     secrets:
-      - {role: ca, match: {names: [postgres-*-ca]}}
-      - {role: leaf, match: {names: [postgres-*-server, postgres-*-replication]}}
+      # The backup examples keep the certificate of an S3 server under this name. With a key, it is an
+      # application's CA after all.
+      - {role: ca, match: {names: [postgres-*-ca, "!*-cnpg-backup-ca"]}}
+      - {role: ca, match: {names: [postgres-*-cnpg-backup-ca], material: &keyed [ca-key, private-key]}}
+      - {role: leaf, match: {names: [postgres-*-server]}, anchor: [postgres-*.tenant-ca, postgres-*-ca-cert]}
+      - {role: leaf, match: {names: [postgres-*-replication]}}
 
   - name: kafka
     owner: strimzi
@@ -56,8 +60,11 @@ engines:
       - role: trust-anchor
         match: {names: [kafka-*-cluster-ca-cert, kafka-*-clients-ca-cert]}
         extraKeys: [ca.p12, ca.password, ca-*.crt]
-      - {role: ca, match: {names: [kafka-*-cluster-ca, kafka-*-clients-ca]}}
-      - {role: leaf, match: {names: [kafka-*-kafka-brokers, kafka-*-zookeeper-nodes, kafka-*-cluster-operator-certs]}}
+      - role: ca
+        match: {names: [kafka-*-cluster-ca, kafka-*-clients-ca]}
+        generationAnnotation: strimzi.io/ca-key-generation
+      - {role: leaf, match: {names: [kafka-*-kafka-brokers]}, anchor: kafka-*-cluster-ca-cert}
+      - {role: leaf, match: {names: [kafka-*-zookeeper-nodes, kafka-*-cluster-operator-certs]}}
 
   - name: mongodb
     owner: percona-psmdb
@@ -69,7 +76,8 @@ engines:
     match: {namespaces: *tenants}
     secrets:
       - {role: ca, match: {names: [mongodb-*-ca-cert]}} # key-bearing, despite its name
-      - {role: leaf, match: {names: [mongodb-*-ssl, mongodb-*-ssl-internal]}}
+      - {role: leaf, match: {names: [mongodb-*-ssl]}, anchor: mongodb-*.tenant-ca}
+      - {role: leaf, match: {names: [mongodb-*-ssl-internal]}}
 
   - name: nats, qdrant, rabbitmq
     owner: cert-manager
@@ -79,7 +87,9 @@ engines:
     match: {namespaces: *tenants}
     secrets:
       - {role: ca, match: {names: [nats-*-ca, qdrant-*-ca, rabbitmq-*-ca]}}
-      - {role: leaf, match: {names: [nats-*-tls, qdrant-*-tls, rabbitmq-*-tls]}}
+      - {role: leaf, match: {names: [nats-*-tls]}, anchor: [nats-*.tenant-ca, nats-*-ca-cert]}
+      - {role: leaf, match: {names: [qdrant-*-tls]}, anchor: [qdrant-*.tenant-ca, qdrant-*-ca-cert]}
+      - {role: leaf, match: {names: [rabbitmq-*-tls]}, anchor: [rabbitmq-*.tenant-ca, rabbitmq-*-ca-cert]}
 
   - name: redis, mariadb
     owner: cert-manager
@@ -89,7 +99,8 @@ engines:
     match: {namespaces: *tenants}
     secrets:
       - {role: ca, match: {names: [redis-*-ca-tls, mariadb-*-ca-tls]}}
-      - {role: leaf, match: {names: [redis-*-tls, mariadb-*-tls]}}
+      - {role: leaf, match: {names: [redis-*-tls]}, anchor: [redis-*.tenant-ca, redis-*-ca-cert]}
+      - {role: leaf, match: {names: [mariadb-*-tls]}, anchor: [mariadb-*.tenant-ca, mariadb-*-ca-cert]}
 
   - name: opensearch
     owner: cert-manager
@@ -99,7 +110,7 @@ engines:
     match: {namespaces: *tenants}
     secrets:
       - {role: ca, match: {names: [opensearch-*-http-ca]}}
-      - {role: leaf, match: {names: [opensearch-*-http-server]}}
+      - {role: leaf, match: {names: [opensearch-*-http-server]}, anchor: [opensearch-*.tenant-ca, opensearch-*-ca-cert]}
 
   # Where a chart does not use cert-manager, these two operators write their own. Either may still
   # be told to ask cert-manager, so neither has `mintedBy`.
@@ -109,7 +120,9 @@ engines:
     writers: ["system:serviceaccount:cozy-mariadb-operator:mariadb-operator", *cert-manager]
     match: {namespaces: *tenants}
     secrets:
-      - {role: ca, match: {names: [mariadb-*-ca]}}
+      # As for postgres.
+      - {role: ca, match: {names: [mariadb-*-ca, "!*-mariadb-backup-ca"]}}
+      - {role: ca, match: {names: [mariadb-*-mariadb-backup-ca], material: *keyed}}
       - {role: leaf, match: {names: [mariadb-*-cert, "!*-ca-cert"]}}
 
   - name: opensearch operator

@@ -24,3 +24,10 @@ custody:
       - ServiceAccount/istio-system/istio-reader-service-account
       - ServiceAccount/istio-system/istio-ingressgateway-service-account
       - ServiceAccount/istio-system/istio-egressgateway-service-account
+      # The same under the `gateway` chart, whose account is named after the release.
+      - ServiceAccount/istio-system/istio-*gateway
+      - ServiceAccount/istio-system/istio-ingress
+      - ServiceAccount/istio-system/istio-egress
+
+renewers:
+  - {name: istio, match: {names: [istio-ca-secret]}}

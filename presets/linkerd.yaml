@@ -5,9 +5,16 @@ engines:
     owner: linkerd
     tier: interior
     secrets:
-      # The installer or cert-manager writes the issuer, and cert-manager gives it no Linkerd label.
       # Despite its name, `linkerd-trust-anchor` holds the root's key, for cert-manager to sign with.
-      - {role: ca, match: {names: [linkerd-identity-issuer, linkerd-trust-anchor]}}
+      - role: ca
+        match:
+          names: &cas [linkerd-identity-issuer, linkerd-trust-anchor]
+          annotations: {cert-manager.io/certificate-name: "*"}
+        writers: ["system:serviceaccount:*:*cert-manager*"]
+      # Without cert-manager, whoever installs Linkerd writes them.
+      - {role: ca, match: {names: *cas}}
+      # Linkerd's guide to rotation has a person overwrite this with a copy of the current root.
+      - {role: ca, match: {names: [linkerd-previous-anchor]}, writers: ["*"]}
 
 custody:
   - name: Linkerd's CA
@@ -21,3 +28,8 @@ custody:
       - ServiceAccount/linkerd/linkerd-destination
       # Linkerd's guide to rotation with cert-manager grants this account the same.
       - ServiceAccount/linkerd/cert-manager
+  # That guide keeps the root where a ClusterIssuer and trust-manager can read it.
+  - name: Linkerd's root
+    namespaces: [cert-manager]
+    names: [linkerd-trust-anchor, linkerd-previous-anchor]
+    readers: ["ServiceAccount/cert-manager/*cert-manager*", "ServiceAccount/cert-manager/*trust-manager"]

@@ -29,4 +29,18 @@ custody:
     readers:
       - "ServiceAccount/kubewarden/*kubewarden-controller*"
       - "ServiceAccount/cattle-kubewarden-system/*kubewarden-controller*"
+      # The chart's name from version 1.37.
+      - "ServiceAccount/kubewarden/*admission-controller"
+      - "ServiceAccount/cattle-kubewarden-system/*admission-controller"
       - *gatekeeper
+
+# Controllers that renew their own webhook's certificates, whether or not they have an entry above.
+renewers:
+  - {name: kyverno, match: {labels: {cert.kyverno.io/managed-by: kyverno}}}
+  - {name: gatekeeper, match: {names: [gatekeeper-webhook-server-cert], dataKeys: [ca.key]}}
+  - {name: kubewarden, match: {names: [kubewarden-ca, kubewarden-webhook-server-cert]}}
+  - {name: external-secrets, match: {labels: {external-secrets.io/component: webhook}, dataKeys: [ca.key]}}
+  - {name: keda, match: {names: [kedaorg-certs], dataKeys: [ca.key]}}
+  - {name: knative, match: {dataKeys: [server-key.pem, server-cert.pem, ca-cert.pem]}}
+  - {name: openshift, match: {annotations: {auth.openshift.io/certificate-not-after: "*"}}}
+  - {name: openshift-service-ca, match: {annotations: {service.beta.openshift.io/originating-service-name: "*"}}}

@@ -1,7 +1,7 @@
 //! What the page's worker calls. Answers are JSON, and `page/core/shapes.ts` gives their shape.
 
 use pki_contract_offline::commands::check::{Note, Options, check};
-use pki_contract_offline::commands::init::init;
+use pki_contract_offline::commands::init::Draft;
 use pki_contract_offline::commands::inventory::Inventory;
 use pki_contract_offline::index::Index;
 use pki_contract_offline::reach::Reach;
@@ -71,6 +71,6 @@ impl Audit {
 
     /// What `pki-contract init` prints.
     pub fn contract(&self) -> Result<String, String> {
-        init(&self.manifests)
+        Draft::of(&self.manifests).map(|draft| draft.to_string())
     }
 }

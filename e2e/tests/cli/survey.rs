@@ -3,6 +3,7 @@
 mod init;
 mod inventory;
 mod rules;
+mod update;
 
 use pki_contract_e2e::objects::{Edit, cluster_role, cluster_role_binding, object, tls, yaml};
 use pki_contract_e2e::pki::{CA, Identity, Spec};
@@ -25,6 +26,8 @@ fn found(objects: &[Value], settings: &str) -> Vec<String> {
         format!("{rule} {namespace}/{name} {field}")
     };
     let mut lines: Vec<_> = super::findings(&result).iter().map(line).collect();
+    // Most tests give no more settings than they need. `update.rs` has this rule's own.
+    lines.retain(|line| !line.starts_with("not-covered"));
     lines.sort();
     lines
 }

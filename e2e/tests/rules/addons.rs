@@ -248,6 +248,9 @@ fn a_cluster_wide_key_is_mounted_only_by_its_readers() {
         ("istio-system", "cacerts", "istiod", "root-cert.pem"),
         ("istio-system", "istio-ca-secret", "istiod-1-27", "ca-cert.pem"),
         ("linkerd", "linkerd-identity-issuer", "linkerd-identity", "crt.pem"),
+        ("cert-manager", "linkerd-trust-anchor", "trust-manager", "tls.crt"),
+        ("cert-manager", "linkerd-previous-anchor", "cert-manager", "tls.crt"),
+        ("kubewarden", "kubewarden-ca", "kubewarden-admission-controller", "ca.crt"),
         ("cilium", "cilium-ca", "hubble-generate-certs", "ca.crt"),
         ("cnpg-system", "cnpg-ca-secret", "cnpg-cloudnative-pg", "ca.crt"),
         ("sealed-secrets", "sealed-secrets-key5rxd9", "sealed-secrets-controller", "tls.crt"),
@@ -278,7 +281,8 @@ fn an_install_may_bind_its_own_accounts_to_the_secrets_beside_its_key() {
     let reader =
         cluster_role("reader", "[{apiGroups: [''], resources: [secrets], verbs: [get, list, watch]}]");
     for (namespace, accounts) in [
-        ("cert-manager", "cert-manager cert-manager-cainjector"),
+        ("cert-manager", "cert-manager cert-manager-cainjector trust-manager"),
+        ("istio-system", "istio-ingressgateway istio-eastwestgateway istio-ingress"),
         ("istio-system", "istio-reader-service-account istio-ingressgateway-service-account"),
         ("linkerd", "linkerd-destination cert-manager"),
         ("cilium", "cilium-operator clustermesh-apiserver-generate-certs"),
@@ -306,5 +310,39 @@ fn the_add_ons_leave_cozystack_its_exposable_kubeconfig_in_either_order() {
     let kubeconfig = kamaji(review["object"].clone()).label(CLUSTER_API, "a");
     for presets in ["[cozystack, kamaji, cluster-api]", "[kamaji, cluster-api, cozystack]"] {
         assert_eq!(create(kubeconfig.clone()).under(&format!("presets: {presets}")).outcome(), "admit");
+    }
+}
+
+#[test]
+fn the_cas_that_providers_and_subcharts_add_have_entries() {
+    assert_admitted_as("cluster-api ca", &[on(cluster_api(pair("db-cca", "tls", &CA)))]);
+    let copy = kamaji(pair("db-ca", "tls", &CA)).label("kamaji.clastix.io/component", "capi");
+    let kamaji_cas = [
+        by("kamaji-system:capi-kamaji-controller-manager", copy),
+        by("cert-manager:cert-manager", tls("kamaji-etcd-ca", &CA)),
+        on(tls("store-ca", &CA).label("kamaji-etcd.clastix.io/etcd", "store")),
+        on(pair("kamaji-etcd-certs", "ca", &CA)
+            .field("peer.pem", &LEAF.crt)
+            .field("peer-key.pem", &LEAF.key)),
+    ];
+    assert_admitted_as("kamaji ca", &kamaji_cas);
+}
+
+#[test]
+fn what_only_looks_broken_is_not_denied() {
+    let placeholder = |name| on(strimzi(secret(name, &[("ca.key", &"unused")])));
+    let client = |name| on(tls(name, &Spec { alt_names: &[], ..Spec::leaf("remote") }.signed_by(&CA)));
+    let synced =
+        |identity| on(tls("shop-web", identity).label("secretsync.cilium.io/owning-secret-name", "web"));
+    let backup = |name| create(secret(name, &[("ca.crt", &LEAF.crt)])).by("alice");
+    table! {
+        "Strimzi's clients CA with no key": placeholder("a-clients-ca") => "warn invalid-pem";
+        "its cluster CA needs one": placeholder("a-cluster-ca") => "deny invalid-pem";
+        "a client of Cluster Mesh": client("clustermesh-apiserver-remote-cert") => "admit";
+        "any other Secret with that certificate": client("remote-cert") => "warn unusable-certificate";
+        "Cilium's copy of a self-signed server": synced(&CA) => "admit";
+        "the S3 certificate of a MariaDB backup": backup("mariadb-src-mariadb-backup-ca") => "admit";
+        "and of a Postgres backup": backup("postgres-src-cnpg-backup-ca") => "admit";
+        "a CA of that name": create(pair("mariadb-src-mariadb-backup-ca", "ca", &CA)).by("alice") => "warn wrong-writer";
     }
 }

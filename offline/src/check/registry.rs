@@ -21,6 +21,7 @@ pub static CHECKS: &[&Check] = &[
     &rules::key_reused::CHECK,
     &rules::missing_reference::CHECK,
     &rules::name_claimed::CHECK,
+    &rules::not_covered::CHECK,
     &rules::outlives_issuer::CHECK,
     &rules::route::CHECK,
     &rules::secret_conflict::CHECK,

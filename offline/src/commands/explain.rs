@@ -176,7 +176,7 @@ impl Policy {
     /// Whether the contract has nothing to say of any Secret or Certificate, as on a cluster that it was not written for.
     pub fn has_no_entry_for(&self, manifests: &Manifests) -> bool {
         !manifests.documents.par_iter().filter(can_have_an_entry).any(|document| {
-            document.write().parse(&Budget::default()).is_ok_and(|resource| {
+            document.write().parse(&Budget::offline()).is_ok_and(|resource| {
                 let classification = Case::new(self.context(0), &resource).classification;
                 classification.matched.is_some() || !classification.exposure.is_empty()
             })
@@ -188,7 +188,7 @@ impl Policy {
         let documents = manifests.documents.iter().filter(can_have_an_entry);
         let explained = documents.map(|document| Explanation {
             place: document.place.clone(),
-            standing: match document.write().parse(&Budget::default()) {
+            standing: match document.write().parse(&Budget::offline()) {
                 Ok(resource) => Ok(self.standing(&resource)),
                 Err(fault) => Err(format!("{} {}", fault.field, fault.problem)),
             },

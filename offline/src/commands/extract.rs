@@ -56,7 +56,7 @@ impl Manifests {
         if source.encrypted_keys.iter().any(|encrypted| encrypted == key) {
             return Err("the Secret is encrypted; pipe it through `sops decrypt` first".into());
         }
-        let budget = Budget::default();
+        let budget = Budget::offline();
         let resource =
             source.write().parse(&budget).map_err(|fault| format!("{}: {}", fault.field, fault.problem))?;
         let refuse = |cause: &str| format!("{}: {cause}", FieldPath::new("data").key(key));
@@ -68,7 +68,7 @@ impl Manifests {
             return Err(refuse("holds a private key; name a field that holds only certificates"));
         }
         let (mut certificates, config) = (String::new(), EncodeConfig::new().set_line_ending(LineEnding::LF));
-        load::anchor(text.reveal(), &Budget::default(), |found| {
+        load::anchor(text.reveal(), &Budget::offline(), |found| {
             certificates += &pem::encode_config(&Pem::new("CERTIFICATE", found.der()), config);
         })
         .map_err(refuse)?;

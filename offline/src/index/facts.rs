@@ -51,6 +51,5 @@ impl<'a> Facts<'a> {
 }
 
 fn is_read_by_the_core(kind: Kind) -> bool {
-    use Kind::{Certificate, CertificateRequest, ConfigMap, Gateway, Ingress, Secret};
-    matches!(kind, Secret | ConfigMap | Certificate | CertificateRequest | Ingress | Gateway)
+    matches!(kind, Kind::Secret | Kind::ConfigMap | Kind::Certificate | Kind::CertificateRequest)
 }

@@ -76,8 +76,18 @@ impl<'a> Issuers<'a> {
             of_cas.map(|issuer| issuer.object).filter(|object| object.kind == Some(Kind::ClusterIssuer));
         shared.filter(|object| {
             let reference = format!("ClusterIssuer/{}", object.place.name);
-            !limits.iter().any(|limit| limit.scope.issuers.admits(&reference))
+            !limits.iter().any(|limit| limit.scope.issuers.admits_issuer(&reference))
         })
+    }
+
+    /// Whether cert-manager's Deployment is in the input.
+    pub fn knows_its_flags(&self) -> bool {
+        !self.controllers.is_empty()
+    }
+
+    /// A flag of cert-manager's controller.
+    pub fn flag(&self, name: &str) -> Option<String> {
+        agreed(&self.controllers, |controller| controller.flag(name).map(String::from))
     }
 
     /// The name under which cert-manager's controller writes.

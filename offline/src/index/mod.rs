@@ -40,6 +40,7 @@ pub use renewal::{DAY, Renewal, Renewer};
 pub(crate) use search::is_searched_at_admission;
 pub use secrets::{Secret, data_keys};
 pub use serving::{Candidates, covers};
+pub(crate) use shim::count_unknown_issuers;
 pub use signers::Signer;
 pub use stale::Stale;
 pub use trust::TrustStore;
@@ -127,6 +128,7 @@ impl<'a> Index<'a> {
             index.orders.extend(orders);
             index.malformed.extend(malformed);
         }
+        index.orders.extend(Order::by_shim(contract, manifests, &index.issuers));
         orders::drop_needless(&mut index.orders);
         index.list_secrets();
         index.find_homes();

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pki_contract::internals::contract::Contract;
 use pki_contract::internals::contract::schema::EntryRole;
-use pki_contract::internals::material::SigningRequest;
+use pki_contract::internals::material::{Budget, SigningRequest};
 use pki_contract::internals::resource::certificate::{CertificateSpec, RequestSpec};
 use pki_contract::internals::resource::{Body, FieldPath, Kind, Resource};
-use pki_contract::internals::rules::Case;
+use pki_contract::internals::rules::{Case, Clock, Context};
 use pki_contract::internals::verdict::labels;
 
-use super::shim::{self, Caused};
-use super::{Renewal, marks};
-use crate::Object;
+use super::shim::{self, ShimCertificate};
+use super::{Issuers, Renewal, marks};
+use crate::{Manifests, Object};
 
 const EXTRA_KEYS: [&str; 6] =
     ["keystore.jks", "keystore.p12", "truststore.jks", "truststore.p12", "key.der", "tls-combined.pem"];
@@ -45,7 +46,7 @@ pub struct Order<'a> {
     pub owner: String,
     pub is_exposed: bool,
     /// The Certificate that an Ingress or a Gateway will cause.
-    pub(crate) caused: Option<Box<Caused>>,
+    pub(crate) caused: Option<Box<ShimCertificate>>,
 }
 
 impl<'a> Order<'a> {
@@ -69,10 +70,6 @@ impl<'a> Order<'a> {
         match (&resource.body, resource.kind) {
             (Body::Certificate(spec), _) => vec![Self::of_certificate(object, case, spec)],
             (_, Kind::CertificateRequest) => Vec::from_iter(Self::of_request(object, case)),
-            (_, Kind::Ingress | Kind::Gateway) => {
-                let caused = shim::certificates(resource).into_iter();
-                caused.filter_map(|caused| Self::of_caused(object, case, caused)).collect()
-            }
             _ => Vec::new(),
         }
     }
@@ -87,7 +84,8 @@ impl<'a> Order<'a> {
             dns_names.push((canonical(&spec.common_name), "spec.commonName".into()));
         }
         let mut owners = meta.owner_references.iter();
-        let author = match owners.find(|owner| matches!(&*owner.kind, "Ingress" | "Gateway")) {
+        let author = match owners.find(|owner| matches!(&*owner.kind, "Ingress" | "Gateway" | "ListenerSet"))
+        {
             Some(owner) => format!("{}/{}", &*owner.kind, &*owner.name),
             None => format!("Certificate/{}", object.place.name),
         };
@@ -111,11 +109,19 @@ impl<'a> Order<'a> {
         }
     }
 
-    fn of_caused(object: &'a Object, case: &Case, caused: Caused) -> Option<Self> {
+    /// Those of Ingresses, Gateways and ListenerSets, whose issuer may be named by another object.
+    pub(super) fn by_shim(contract: &Contract, manifests: &'a Manifests, issuers: &Issuers) -> Vec<Self> {
+        let context = Context { contract, clock: Clock::At(0), cluster: None };
+        let certificates = shim::certificates(manifests, issuers).into_iter();
+        certificates.filter_map(|(object, caused)| Self::of_shim(object, context, caused)).collect()
+    }
+
+    fn of_shim(object: &'a Object, context: Context, caused: ShimCertificate) -> Option<Self> {
+        let budget = Budget::offline();
         let resource =
-            Resource::parse(Kind::Certificate, &caused.json, case.namespace(), case.resource.budget).ok()?;
+            Resource::parse(Kind::Certificate, &caused.json, &object.place.namespace, &budget).ok()?;
         let Body::Certificate(spec) = &resource.body else { return None };
-        let mut order = Self::of_certificate(object, &Case::new(case.context(), &resource), spec);
+        let mut order = Self::of_certificate(object, &Case::new(context, &resource), spec);
         for (_, field) in order.secret.iter_mut().chain(&mut order.dns_names) {
             *field = caused.source_of(field);
         }

@@ -1,51 +1,34 @@
-//! The Certificates that cert-manager's ingress-shim makes for an annotated Ingress or Gateway.
+//! The Certificates that cert-manager's ingress-shim makes for an annotated Ingress, Gateway or ListenerSet.
 
-use std::collections::{BTreeMap, HashMap};
+mod draft;
+mod issuer;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::IpAddr;
 
-use pki_contract::internals::resource::{
-    FieldPath, Items, Kind, Nullable, Pairs, Resource, Step, Str, views,
-};
-use serde_json::{Map, Value, json};
+use pki_contract::internals::resource::json::parse;
+use pki_contract::internals::resource::{FieldPath, Items, Kind, Nullable, Pairs, Step, Str, views};
+use serde_json::json;
+
+use super::Issuers;
+use crate::{Manifests, Object};
+use draft::Draft;
+use issuer::IssuerChoice;
 
 const PREFIX: &str = "cert-manager.io/";
-
-#[derive(Clone, Copy)]
-enum Shape {
-    Text,
-    Number,
-    /// Separated by commas.
-    List,
-    Json,
-}
-
-/// Each annotation, and the field of the Certificate's spec that it sets.
-const ANNOTATIONS: [(&str, &str, Shape); 20] = [
-    ("common-name", "commonName", Shape::Text),
-    ("alt-names", "dnsNames", Shape::List),
-    ("ip-sans", "ipAddresses", Shape::List),
-    ("email-sans", "emailAddresses", Shape::List),
-    ("subject-organizations", "subject.organizations", Shape::List),
-    ("subject-organizationalunits", "subject.organizationalUnits", Shape::List),
-    ("subject-countries", "subject.countries", Shape::List),
-    ("subject-provinces", "subject.provinces", Shape::List),
-    ("subject-localities", "subject.localities", Shape::List),
-    ("subject-postalcodes", "subject.postalCodes", Shape::List),
-    ("subject-streetaddresses", "subject.streetAddresses", Shape::List),
-    ("subject-serialnumber", "subject.serialNumber", Shape::Text),
-    ("duration", "duration", Shape::Text),
-    ("renew-before", "renewBefore", Shape::Text),
-    ("renew-before-percentage", "renewBeforePercentage", Shape::Number),
-    ("usages", "usages", Shape::List),
-    ("private-key-algorithm", "privateKey.algorithm", Shape::Text),
-    ("private-key-size", "privateKey.size", Shape::Number),
-    ("private-key-rotation-policy", "privateKey.rotationPolicy", Shape::Text),
-    ("secret-template", "secretTemplate", Shape::Json),
-];
+/// Asks for a certificate from the issuer that cert-manager's flags name.
+const TLS_ACME: &str = "kubernetes.io/tls-acme";
+const LISTENER_SET_GROUPS: [&str; 2] = ["gateway.networking.k8s.io", "gateway.networking.x-k8s.io"];
 
 views! {
-    /// An Ingress has `tls`, and a Gateway `listeners`.
+    struct Server<'a> {
+        metadata: Nullable<Annotated<'a>>,
+        spec: Nullable<Spec<'a>>,
+    }
+    struct Annotated<'a> { annotations: Pairs<'a> }
+    /// An Ingress has `tls`, a Gateway `listeners`, and a ListenerSet also `parentRef`.
     struct Spec<'a> {
+        parent_ref: Nullable<Reference<'a>>,
         tls: Items<IngressTls<'a>>,
         listeners: Items<Listener<'a>>,
     }
@@ -54,15 +37,16 @@ views! {
         secret_name: Str<'a>,
     }
     struct Listener<'a> {
+        name: Str<'a>,
         hostname: Str<'a>,
         protocol: Str<'a>,
         tls: Nullable<ListenerTls<'a>>,
     }
     struct ListenerTls<'a> {
         mode: Str<'a>,
-        certificate_refs: Items<SecretRef<'a>>,
+        certificate_refs: Items<Reference<'a>>,
     }
-    struct SecretRef<'a> {
+    struct Reference<'a> {
         group: Str<'a>,
         kind: Str<'a>,
         namespace: Str<'a>,
@@ -70,20 +54,20 @@ views! {
     }
 }
 
-/// A Certificate that an Ingress or a Gateway will cause.
-pub struct Caused {
+/// A Certificate that an Ingress, a Gateway or a ListenerSet will cause.
+pub struct ShimCertificate {
     pub json: String,
     /// For fields of the Certificate, the fields that they come from.
     sources: HashMap<Vec<Step>, FieldPath>,
-    issuer_annotation: FieldPath,
+    issuer_field: FieldPath,
 }
 
-impl Caused {
-    /// The field of the Ingress or the Gateway that decides this field of the Certificate.
+impl ShimCertificate {
+    /// The field of that object which decides this field of the Certificate.
     pub fn source_of(&self, field: &FieldPath) -> FieldPath {
         let steps = field.steps();
         let nearest = (1..=steps.len()).rev().find_map(|length| self.sources.get(steps.get(..length)?));
-        nearest.unwrap_or(&self.issuer_annotation).clone()
+        nearest.unwrap_or(&self.issuer_field).clone()
     }
 }
 
@@ -93,47 +77,90 @@ struct Wanted {
     hosts: Vec<(String, FieldPath)>,
 }
 
-pub fn certificates(resource: &Resource) -> Vec<Caused> {
-    let Some((issuer_annotation, issuer)) = issuer(&resource.meta.annotations) else { return Vec::new() };
-    let spec: Spec = resource.read("spec").unwrap_or_default();
-    let wanted = match resource.kind {
-        Kind::Ingress => of_ingress(&spec),
-        _ => of_gateway(&spec, &resource.meta.namespace),
+/// Each with the object that causes it.
+pub fn certificates<'a>(manifests: &'a Manifests, issuers: &Issuers) -> Vec<(&'a Object, ShimCertificate)> {
+    let is_listener_set = |object: &Object| {
+        LISTENER_SET_GROUPS.contains(&object.group()) && object.place.kind.ends_with("ListenerSet")
     };
-    let caused = |(secret_name, wanted): (String, Wanted)| {
-        let mut draft = Draft::default();
-        draft.set("secretName", json!(secret_name), wanted.secret_field);
-        draft.set("issuerRef", issuer.clone(), issuer_annotation.clone());
-        for (host, source) in wanted.hosts {
-            draft.push(
-                if host.parse::<IpAddr>().is_ok() { "ipAddresses" } else { "dnsNames" },
-                &host,
-                source,
-            );
+    let servers = manifests.objects.iter().map(|object| &**object);
+    let servers = servers
+        .filter(|each| matches!(each.kind, Some(Kind::Ingress | Kind::Gateway)) || is_listener_set(each));
+    let servers: Vec<(&Object, Server)> =
+        servers.filter_map(|each| Some((each, parse(&each.json).ok()?))).collect();
+    let gateways: HashMap<_, _> = (servers.iter().filter(|(object, _)| object.kind == Some(Kind::Gateway)))
+        .map(|(object, server)| {
+            ((&*object.place.namespace, &*object.place.name), &server.metadata.annotations)
+        })
+        .collect();
+    let default = IssuerChoice::by_flags(issuers);
+
+    let mut all = Vec::new();
+    for (object, server) in &servers {
+        let (annotations, spec) = (&server.metadata.annotations, &server.spec);
+        let (wanted, issuer) = if object.kind == Some(Kind::Ingress) {
+            let by_default = || {
+                default
+                    .as_ref()
+                    .filter(|_| relies_on_default(annotations))
+                    .map(|flags| flags.under(annotations))
+            };
+            (of_ingress(spec), IssuerChoice::of(annotations).or_else(by_default))
+        } else {
+            let parent = &spec.parent_ref;
+            let namespace =
+                if parent.namespace.is_empty() { &*object.place.namespace } else { &*parent.namespace };
+            let issuer = match gateways.get(&(namespace, &*parent.name)) {
+                Some(gateway) => IssuerChoice::inherited(annotations, gateway),
+                None => IssuerChoice::of(annotations),
+            };
+            (of_listeners(spec, annotations, &object.place.namespace), issuer)
+        };
+        if let Some(issuer) = issuer {
+            let made = wanted
+                .into_iter()
+                .map(|(name, wanted)| certificate(object, annotations, &issuer, &name, wanted));
+            all.extend(made.map(|made| (*object, made)));
         }
-        draft.annotate(&resource.meta.annotations);
-        let owner = json!({"kind": resource.kind.name(), "name": &*resource.meta.name, "controller": true});
-        let certificate =
-            json!({"metadata": {"name": secret_name, "ownerReferences": [owner]}, "spec": draft.spec});
-        Caused {
-            json: certificate.to_string(),
-            sources: draft.sources,
-            issuer_annotation: issuer_annotation.clone(),
-        }
-    };
-    wanted.into_iter().map(caused).collect()
+    }
+    all
 }
 
-/// The annotation that names the issuer, and the `issuerRef`. ingress-shim refuses other combinations.
-fn issuer(annotations: &Pairs) -> Option<(FieldPath, Value)> {
-    let get = |name: &str| annotations.get(&[PREFIX, name].concat());
-    let (annotation, name, kind, group) =
-        match ["issuer", "cluster-issuer", "issuer-kind", "issuer-group"].map(get) {
-            [Some(name), None, kind, group] => ("issuer", name, kind.unwrap_or("Issuer"), group),
-            [None, Some(name), None, None] => ("cluster-issuer", name, "ClusterIssuer", None),
-            _ => return None,
-        };
-    Some((annotation_path(annotation), json!({"name": name, "kind": kind, "group": group})))
+/// How many Ingresses ask for the default issuer, where the input does not show which that is.
+pub fn count_unknown_issuers(manifests: &Manifests, issuers: &Issuers) -> usize {
+    let ingresses = manifests.objects.iter().filter(|object| object.kind == Some(Kind::Ingress));
+    let asking = ingresses.filter(|object| {
+        parse::<Server>(&object.json).is_ok_and(|server| relies_on_default(&server.metadata.annotations))
+    });
+    if issuers.knows_its_flags() { 0 } else { asking.count() }
+}
+
+fn relies_on_default(annotations: &Pairs) -> bool {
+    // What Go's `strconv.ParseBool` takes for true.
+    matches!(annotations.get(TLS_ACME), Some("1" | "t" | "T" | "true" | "TRUE" | "True"))
+        && !issuer::is_named(annotations)
+}
+
+fn certificate(
+    object: &Object,
+    annotations: &Pairs,
+    issuer: &IssuerChoice,
+    name: &str,
+    wanted: Wanted,
+) -> ShimCertificate {
+    let mut draft = Draft::default();
+    draft.set("secretName", json!(name), wanted.secret_field);
+    draft.set("issuerRef", issuer.reference(), issuer.source.clone());
+    for (host, source) in wanted.hosts {
+        draft.push(if host.parse::<IpAddr>().is_ok() { "ipAddresses" } else { "dnsNames" }, &host, source);
+    }
+    draft.annotate(annotations);
+    let owner = json!({"kind": object.place.kind, "name": object.place.name, "controller": true});
+    let certificate = json!({"metadata": {"name": name, "ownerReferences": [owner]}, "spec": draft.spec});
+    ShimCertificate {
+        json: certificate.to_string(),
+        sources: draft.sources,
+        issuer_field: issuer.source.clone(),
+    }
 }
 
 fn annotation_path(name: &str) -> FieldPath {
@@ -141,7 +168,11 @@ fn annotation_path(name: &str) -> FieldPath {
 }
 
 fn of_ingress(spec: &Spec) -> BTreeMap<String, Wanted> {
-    let mut wanted = BTreeMap::new();
+    let (mut wanted, mut names) = (BTreeMap::new(), HashSet::new());
+    // ingress-shim refuses the whole Ingress if two blocks name one Secret.
+    if !spec.tls.iter().all(|tls| names.insert(&*tls.secret_name)) {
+        return wanted;
+    }
     for (at, tls) in spec.tls.iter().enumerate() {
         if tls.secret_name.is_empty() || tls.hosts.is_empty() {
             continue;
@@ -149,23 +180,28 @@ fn of_ingress(spec: &Spec) -> BTreeMap<String, Wanted> {
         let block = FieldPath::new("spec.tls").index(at);
         let hosts = tls.hosts.iter().enumerate();
         let hosts = hosts.map(|(at, host)| (host.to_string(), block.clone().then("hosts").index(at)));
-        let entry = wanted.entry(tls.secret_name.to_string());
         let secret_field = block.clone().then("secretName");
-        entry.or_insert(Wanted { secret_field, hosts: Vec::new() }).hosts.extend(hosts);
+        wanted.insert(tls.secret_name.to_string(), Wanted { secret_field, hosts: hosts.collect() });
     }
     wanted
 }
 
-fn of_gateway(spec: &Spec, namespace: &str) -> BTreeMap<String, Wanted> {
-    let is_own_secret = |secret: &SecretRef| {
+fn of_listeners(spec: &Spec, annotations: &Pairs, namespace: &str) -> BTreeMap<String, Wanted> {
+    let ignored = annotations.get("cert-manager.io/ignore-tls-listeners").into_iter();
+    let ignored: HashSet<_> = ignored.flat_map(|names| names.split(',')).map(str::trim).collect();
+    let is_own_secret = |secret: &Reference| {
         matches!((&*secret.group, &*secret.kind), ("" | "core", "" | "Secret"))
             && (secret.namespace.is_empty() || *secret.namespace == *namespace)
             && !secret.name.is_empty()
     };
     let mut wanted = BTreeMap::new();
-    for (at, Listener { hostname, protocol, tls }) in spec.listeners.iter().enumerate() {
+    for (at, Listener { name, hostname, protocol, tls }) in spec.listeners.iter().enumerate() {
         let terminates = matches!(&**protocol, "HTTPS" | "TLS") && matches!(&*tls.mode, "" | "Terminate");
-        if !terminates || hostname.is_empty() || !tls.certificate_refs.iter().all(is_own_secret) {
+        if !terminates
+            || ignored.contains(&**name)
+            || hostname.is_empty()
+            || !tls.certificate_refs.iter().all(is_own_secret)
+        {
             continue;
         }
         let listener = FieldPath::new("spec.listeners").index(at);
@@ -177,58 +213,4 @@ fn of_gateway(spec: &Spec, namespace: &str) -> BTreeMap<String, Wanted> {
         }
     }
     wanted
-}
-
-/// A Certificate's spec in the making.
-#[derive(Default)]
-struct Draft {
-    spec: Map<String, Value>,
-    sources: HashMap<Vec<Step>, FieldPath>,
-}
-
-impl Draft {
-    fn annotate(&mut self, annotations: &Pairs) {
-        for (name, field, shape) in ANNOTATIONS {
-            let Some(text) = annotations.get(&[PREFIX, name].concat()) else { continue };
-            let source = annotation_path(name);
-            match shape {
-                Shape::Text => self.set(field, json!(text), source),
-                Shape::Number => self.set(field, json!(text.parse::<u32>().ok()), source),
-                Shape::Json => self.set(field, serde_json::from_str(text).unwrap_or_default(), source),
-                Shape::List => {
-                    for item in text.split(',').map(str::trim).filter(|item| !item.is_empty()) {
-                        self.push(field, item, source.clone());
-                    }
-                }
-            }
-        }
-    }
-
-    /// The value of `field` or `parent.field`, which starts as null.
-    fn slot(&mut self, field: &str) -> Option<&mut Value> {
-        let (members, name) = match field.split_once('.') {
-            Some((parent, name)) => (self.spec.entry(parent).or_insert(json!({})).as_object_mut()?, name),
-            None => (&mut self.spec, field),
-        };
-        Some(members.entry(name).or_insert(Value::Null))
-    }
-
-    fn set(&mut self, field: &'static str, value: Value, source: FieldPath) {
-        if let Some(slot) = self.slot(field) {
-            *slot = value;
-            self.sources.insert(FieldPath::new("spec").then(field).steps().to_vec(), source);
-        }
-    }
-
-    fn push(&mut self, field: &'static str, item: &str, source: FieldPath) {
-        let Some(slot) = self.slot(field) else { return };
-        if slot.is_null() {
-            *slot = json!([]);
-        }
-        if let Some(items) = slot.as_array_mut() {
-            let path = FieldPath::new("spec").then(field).index(items.len());
-            items.push(json!(item));
-            self.sources.insert(path.steps().to_vec(), source);
-        }
-    }
 }

@@ -72,7 +72,7 @@ fn it_trusts_known_controllers_and_blesses_nobody_else() {
         "  # ingress-nginx\n  - ServiceAccount/ingress-nginx/edge-ingress-nginx  # Faces the network. Set controller.",
         "#  - ServiceAccount/blog/default  # by `read`, ClusterRoleBinding/blog\n",
         "ClusterRoleBinding/namesake; named as in Traefik",
-        "#  - ServiceAccount/velero/velero  # by `read`",
+        "#  - ServiceAccount/velero/velero  # by `",
         "Group/help",
     ] {
         assert!(text.contains(line), "{line}: {text}");
@@ -247,4 +247,30 @@ fn it_guards_cas_that_are_yet_to_be_issued() {
     let written = settings(&[root.within("cert-manager"), order.within("cert-manager"), issuer]);
     let names: Vec<_> = written["custody"].as_array().unwrap().iter().map(|item| &item["names"][0]).collect();
     assert_eq!(names, ["corp-ca", "root-ca"]);
+}
+
+#[test]
+fn its_limits_stop_short_service_names() {
+    let mut cluster = corp();
+    cluster.push(object("v1", "Namespace", "bank").within(""));
+    let is_refused = |name: &str| {
+        let request = certificate("a", "ClusterIssuer/corp", &format!("dnsNames: [{name}]")).within("shop");
+        found_later(&cluster, &[request]).contains(&"certificate-limit cert".into())
+    };
+    let names = ["api.bank", "api.team-b", "kubernetes.default", "web.shop", "example.org"];
+    assert_eq!(names.map(is_refused), [true, true, true, false, false]);
+}
+
+#[test]
+fn linkerds_root_is_at_home_in_either_guide() {
+    for namespace in ["linkerd", "cert-manager"] {
+        let root = tls("linkerd-trust-anchor", &CA).within(namespace);
+        let issuer = tls("linkerd-identity-issuer", &database(1).0).within("linkerd");
+        assert_eq!(settings(&[root, issuer]).get("custody"), None, "{namespace}");
+    }
+}
+
+#[test]
+fn an_add_on_shows_before_it_has_made_a_secret() {
+    assert_eq!(settings(&[deployment("istiod", "{}")])["presets"], json!(["istio"]));
 }

@@ -1,6 +1,6 @@
 //! The offline rules.
 
-use pki_contract_e2e::objects::{certificate, pod, secret};
+use pki_contract_e2e::objects::{certificate, deployment, pod, secret};
 use pki_contract_e2e::pki::LEAF;
 
 use super::*;
@@ -157,5 +157,56 @@ fn a_ca_is_guarded_once_it_signs_for_another_namespace() {
     let trusted = config_map("trust", "ca.crt", &format!("{}{}", authority.crt, leaf.crt)).within("b");
     assert_eq!(found(&[own.clone(), vec![trusted]].concat(), NO_PRESET), NONE);
     let client = tls("client", &Spec::leaf("client").signed_by(&authority)).within("b");
-    assert_eq!(check(&own.iter().chain([&client]).collect::<Vec<_>>(), NO_PRESET), ["key-reach support"]);
+    assert_eq!(found(&[own, vec![client]].concat(), NO_PRESET), ["key-reach /support subjects[0]"]);
+}
+
+#[test]
+fn ciliums_copy_of_a_leaf_is_meant() {
+    let copy =
+        |identity| tls("a-web", identity).label("secretsync.cilium.io/owning-secret-name", "web").within("b");
+    assert_eq!(found(&[tls("web", &LEAF).within("a"), copy(&LEAF)], NO_PRESET), NONE);
+    let reused = ["key-reused a/web data.tls.key", "key-reused b/a-web data.tls.key"];
+    assert_eq!(found(&[tls("web", &CA).within("a"), copy(&CA)], NO_PRESET), reused);
+}
+
+#[test]
+fn annotations_are_read_as_ingress_shim_reads_them() {
+    let limit = "{presets: [], certificates: [{match: {issuers: [ClusterIssuer/corp]},
+        allow: {dnsNames: ['*.a.example.org'], subject: {organizations: ['Acme, Inc.']}}}]}";
+    let limited = |objects: &[Value]| {
+        let mut lines = found(objects, limit);
+        lines.retain(|line| line.starts_with("certificate-limit"));
+        lines
+    };
+    let of = |organizations| {
+        ingress("a", "web", "www.a.example.org")
+            .annotate("cert-manager.io/subject-organizations", organizations)
+    };
+    assert_eq!(limited(&[of("\"Acme, Inc.\"")]), NONE);
+    assert_eq!(limited(&[of("Acme")]).len(), 1);
+
+    let tls = json!({"certificateRefs": [{"name": "tls"}]});
+    let listeners =
+        json!([{"name": "bank", "hostname": "bank.example.org", "protocol": "HTTPS", "tls": tls}]);
+    let gateway = object("gateway.networking.k8s.io/v1", "Gateway", "edge")
+        .annotate("cert-manager.io/cluster-issuer", "corp")
+        .annotate("cert-manager.io/ignore-tls-listeners", "other, bank")
+        .with("/spec/listeners", listeners.clone());
+    let set = object("gateway.networking.k8s.io/v1", "ListenerSet", "more").within("b").with(
+        "/spec",
+        json!({"parentRef": {"namespace": "tenant-acme", "name": "edge"}, "listeners": listeners}),
+    );
+    assert_eq!(
+        limited(&[gateway.clone(), set.clone()]),
+        ["certificate-limit b/more spec.listeners[0].hostname"]
+    );
+    assert_eq!(limited(&[gateway, set.annotate("cert-manager.io/issuer", "own")]), NONE);
+
+    let legacy = ingress("a", "web", "bank.example.org")
+        .with("/metadata/annotations", json!({"kubernetes.io/tls-acme": "true"}));
+    let flags = "[--default-issuer-name=corp, --default-issuer-kind=ClusterIssuer]";
+    let controller =
+        deployment("cm", &format!("containers: [{{name: cert-manager-controller, args: {flags}}}]"));
+    assert_eq!(limited(&[legacy.clone(), controller]), ["certificate-limit a/web spec.tls[0].hosts[0]"]);
+    assert!(run("check", &[legacy]).contains("default issuer"));
 }

@@ -11,6 +11,7 @@ pub mod key_reach;
 pub mod key_reused;
 pub mod missing_reference;
 pub mod name_claimed;
+pub mod not_covered;
 mod open_way;
 pub mod outlives_issuer;
 mod rivals;

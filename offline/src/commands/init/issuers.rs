@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pki_contract::internals::contract::schema::{EntryRole, Settings};
-use pki_contract::internals::resource::is_subdomain;
+use pki_contract::internals::resource::{Kind, is_subdomain};
 use serde::Serialize;
 
 use super::known::Known;
@@ -20,6 +20,8 @@ pub struct Limits {
     pub issuers: BTreeSet<String>,
     /// The namespace of their CAs, where the limits do not hold.
     pub home: String,
+    /// The namespaces that could pass for a top-level domain.
+    pub known_namespaces: BTreeSet<String>,
     /// The namespaces in which a preset expects a CA that cert-manager may issue.
     pub add_on_namespaces: BTreeSet<String>,
     /// The Secrets of those CAs.
@@ -42,9 +44,9 @@ impl Limits {
         if limits.issuers.is_empty() {
             return limits;
         }
+        limits.known_namespaces = Self::domain_like_namespaces(index);
         // Were a namespace that is not there let off, whoever made it first would get a CA.
-        let present: BTreeSet<&str> =
-            index.manifests.objects.iter().map(|each| &*each.place.namespace).collect();
+        let present = namespaces(index);
         // A preset's own items only: a namespace does not earn a CA by having a Secret of a mesh's name.
         for source in index.contract.sources("").filter(|source| source.preset.is_some()) {
             for item in source.terms.custody.iter() {
@@ -63,6 +65,19 @@ impl Limits {
             index.issuers.controller_user().filter(|user| !index.contract.is_trusted_requester(user, ""));
         limits
     }
+
+    /// A name with a digit or a dash is no top-level domain, and the limit knows that by itself.
+    pub(super) fn domain_like_namespaces(index: &Index) -> BTreeSet<String> {
+        let is_word = |name: &&str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase());
+        namespaces(index).into_iter().filter(is_word).map(String::from).collect()
+    }
+}
+
+fn namespaces<'a>(index: &Index<'a>) -> BTreeSet<&'a str> {
+    let places = index.manifests.objects.iter().map(|object| (object.kind, &object.place));
+    places
+        .map(|(kind, place)| if kind == Some(Kind::Namespace) { &*place.name } else { &*place.namespace })
+        .collect()
 }
 
 /// The preset has the Secret for a CA's, and leaves it open who writes it.
@@ -95,7 +110,7 @@ impl PublicIssuer {
             let is_claimed = |namespace: &str| {
                 index.contract.edge_entries(namespace).any(|(engine, entry)| {
                     [&engine.scope, &entry.scope].iter().all(|scope| {
-                        scope.issuers.admits(&name)
+                        scope.issuers.admits_issuer(&name)
                             && (namespace.is_empty() || scope.namespaces.admits(namespace))
                     })
                 })

@@ -30,6 +30,8 @@ pub struct KnownPreset {
 pub struct Sign {
     pub group: Option<String>,
     pub kind: Option<String>,
+    /// A glob.
+    pub name: Option<String>,
     pub label_prefix: Option<String>,
     /// The namespace that the preset is then limited to, from the object's `{namespace}` and `{name}`.
     pub holds_in: Option<String>,

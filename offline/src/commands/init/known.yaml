@@ -4,7 +4,24 @@
 # with one of its copiers' marks and, for a preset with no `kinds`, a Secret that one of its entries matches.
 presets:
   - name: cert-manager
-    signs: [{group: cert-manager.io}]
+    signs: [{group: cert-manager.io}, {kind: Deployment, name: "*cert-manager-webhook"}]
+  # An add-on's manifests show it before it has made any Secret.
+  - name: cloudnative-pg
+    signs: [{kind: CustomResourceDefinition, name: clusters.postgresql.cnpg.io}]
+  - name: cluster-api
+    signs: [{kind: CustomResourceDefinition, name: clusters.cluster.x-k8s.io}]
+  - name: eck
+    signs: [{kind: CustomResourceDefinition, name: elasticsearches.elasticsearch.k8s.elastic.co}]
+  - name: istio
+    signs: [{kind: Deployment, name: "istiod*"}]
+  - name: kamaji
+    signs: [{kind: CustomResourceDefinition, name: tenantcontrolplanes.kamaji.clastix.io}]
+  - name: sealed-secrets
+    signs: [{kind: Deployment, name: "*sealed-secrets*"}]
+  - name: strimzi
+    signs: [{kind: Deployment, name: strimzi-cluster-operator}]
+  - name: webhooks
+    signs: [{kind: Deployment, name: kyverno-admission-controller}]
   - name: cozystack
     isPlatform: true
     signs: [{labelPrefix: internal.cozystack.io/}]
@@ -25,7 +42,11 @@ publicAcme: [api.letsencrypt.org, acme.zerossl.com, api.pki.goog, buypass.com, b
 addOns:
   - name: Argo CD
     namespaces: [argocd, argo-cd, openshift-gitops]
-    accounts: ["*argocd-application-controller", "*argocd-applicationset-controller", "*argocd-server"]
+    accounts:
+      - "*argocd-application-controller"
+      - "*argocd-applicationset-controller"
+      - "*argocd-notifications-controller"
+      - "*argocd-server"
     facesNetwork:
       "*argocd-server": "Give its ClusterRole no `*` resource, or install from namespace-install.yaml."
   - name: Capsule
@@ -119,7 +140,7 @@ addOns:
       - source-controller
       - source-watcher
     facesNetwork:
-      notification-controller: "It does so once a Receiver is exposed. Bind `crd-controller` to it only in the namespaces that it watches."
+      notification-controller: "If you expose a Receiver, bind `crd-controller` to it only in the namespaces that it watches."
   - name: Gatekeeper
     namespaces: [gatekeeper-system]
     accounts: [gatekeeper-admin]
@@ -136,7 +157,7 @@ addOns:
     accounts: [istiod, "istiod-*", istio-reader-service-account]
   - name: Kamaji
     namespaces: [kamaji-system, cozy-kamaji]
-    accounts: ["*kamaji", kamaji-controller-manager, capi-kamaji-controller-manager]
+    accounts: ["*kamaji", "*kamaji-etcd", kamaji-controller-manager, capi-kamaji-controller-manager]
   - name: Karmada
     namespaces: [karmada-system]
     accounts: ["*karmada-operator"]
@@ -148,7 +169,7 @@ addOns:
     accounts: ["*kube-state-metrics"]
   - name: Kubewarden
     namespaces: [kubewarden, cattle-kubewarden-system]
-    accounts: ["*kubewarden-controller"]
+    accounts: ["*kubewarden-controller", "*admission-controller"]
   - name: Kyverno
     namespaces: [kyverno]
     accounts: [kyverno-admission-controller, kyverno-background-controller, kyverno-cleanup-controller, kyverno-reports-controller]

@@ -1,12 +1,14 @@
 //! `init`: commented settings for the cluster at hand. They describe it and bless no leak in it.
 
 mod custody;
+mod document;
 mod issuers;
 mod known;
 mod presets;
 mod readers;
 mod text;
 mod trusted;
+mod update;
 mod yaml;
 
 use serde::Serialize;
@@ -19,6 +21,7 @@ pub use issuers::{Limits, PublicIssuer};
 use known::Known;
 pub use presets::PresetInUse;
 pub use trusted::{Controller, Trust, Undecided};
+pub use update::Update;
 
 /// Settings for a cluster, and the reasons for them. `to_string` gives the file.
 #[derive(Default, Serialize)]
@@ -58,9 +61,4 @@ impl Draft {
         Policy::new(self.to_string().as_bytes())
             .map_err(|error| format!("the settings came out invalid: {error}"))
     }
-}
-
-/// The text of a settings file.
-pub fn init(manifests: &Manifests) -> Result<String, String> {
-    Draft::of(manifests).map(|draft| draft.to_string())
 }

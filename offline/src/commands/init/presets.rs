@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pki_contract::internals::contract::glob;
 use pki_contract::internals::contract::presets::PRESETS;
 use pki_contract::internals::contract::schema::Settings;
 use pki_contract::internals::material::Budget;
@@ -86,6 +87,7 @@ impl Sign {
         };
         self.group.as_ref().is_none_or(|group| group == object.group())
             && self.kind.as_ref().is_none_or(|kind| *kind == object.place.kind)
+            && self.name.as_ref().is_none_or(|name| glob::fits(name, &object.place.name))
             && self.label_prefix.as_ref().is_none_or(has_label)
     }
 
@@ -102,7 +104,7 @@ impl Sign {
 
 /// The presets that this Secret is a sign of.
 fn presets_of(secret: &Document, alone: &[Policy]) -> Vec<&'static str> {
-    let budget = Budget::default();
+    let budget = Budget::offline();
     let Ok(resource) = Resource::parse(Kind::Secret, &secret.json, &secret.place.namespace, &budget) else {
         return Vec::new();
     };
@@ -133,9 +135,15 @@ fn moved(preset: &'static str, terms: &Settings, secrets: &[&Object]) -> Vec<Cus
     let mut moved = Vec::new();
     for item in terms.custody.iter() {
         let named = secrets.iter().filter(|secret| item.names.admits(&secret.place.name));
-        let namespaces: BTreeSet<&str> = named.map(|secret| &*secret.place.namespace).collect();
-        // With one in the expected namespace, any other is a copy.
-        let is_as_expected = namespaces.iter().any(|namespace| item.namespaces.admits(namespace));
+        let (at_home, away): (Vec<&&Object>, Vec<_>) = named.partition(|secret| {
+            terms.custody.iter().any(|any| any.is_home(&secret.place.namespace, &secret.place.name))
+        });
+        let namespaces: BTreeSet<&str> = away.iter().map(|secret| &*secret.place.namespace).collect();
+        // Beside one that is in its usual place, another of its name is a copy.
+        let is_as_expected = at_home.iter().any(|secret| {
+            item.namespaces.admits(&secret.place.namespace)
+                || away.iter().all(|other| other.place.name == secret.place.name)
+        });
         if !is_as_expected && namespaces.len() <= MOST_INSTALLATIONS {
             let namespaces = namespaces.into_iter().filter(|name| is_subdomain(name));
             moved.extend(namespaces.map(|namespace| CustodyItem::moved(preset, item, namespace)));

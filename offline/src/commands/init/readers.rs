@@ -60,7 +60,7 @@ fn mounters<'a>(index: &Index<'a>, namespaces: &BTreeSet<&str>) -> HashMap<(&'a 
         if !Workload::KINDS.contains(&document.kind) || !namespaces.contains(namespace) {
             continue;
         }
-        let budget = Budget::default();
+        let budget = Budget::offline();
         let Ok(resource) = document.write().parse(&budget) else { continue };
         let Ok(workload) = Workload::of(&resource) else { continue };
         for mount in workload.mounts() {

@@ -111,7 +111,7 @@ impl Draft {
 }
 
 impl PresetInUse {
-    fn write(&self, yaml: &mut Yaml) {
+    pub(super) fn write(&self, yaml: &mut Yaml) {
         let line = match self.namespaces.is_empty() {
             true => format!("- {}", self.name),
             false => format!("- {{name: {}, namespaces: {}}}", self.name, list(&self.namespaces)),
@@ -158,10 +158,17 @@ impl Limits {
             scope.iter().for_each(|(field, globs)| yaml.line(&format!("    {field}: {globs}")));
             yaml.line(&format!("  allow: {{{allow}}}"));
         };
+        let (about, known) = match self.known_namespaces.is_empty() {
+            true => ("", String::new()),
+            false => (
+                " `api.shop` is one if `shop` is a known namespace.",
+                format!(", knownNamespaces: {}", list(&self.known_namespaces)),
+            ),
+        };
         limit(
-            "No names of another namespace's Services, nor of the API server.",
+            &format!("No name of the API server, or of another namespace's Service.{about}"),
             &[("namespaces", all_but([&self.home]))],
-            "serviceNamespaces: [\"{namespace}\"]",
+            &format!("serviceNamespaces: [\"{{namespace}}\"]{known}"),
         );
         let let_off = std::iter::once(&self.home).chain(&self.add_on_namespaces);
         limit("No CA, which could sign any name.", &[("namespaces", all_but(let_off))], "isCA: false");

@@ -57,12 +57,9 @@ impl Trust {
             *best = way.min(best.clone());
         }
 
-        // An install gives its controller every Secret outright. A grant in a key's namespace is somebody
-        // else's doing, even if it leads on to another controller.
-        let is_outright = |way| matches!(way, Way::Read | Way::Workload | Way::Exec | Way::Grant | Way::Node);
         let mut everywhere = reach.common_access(&[]);
-        everywhere.retain(|access| is_outright(access.way));
-        everywhere.retain(|access| !access.is_trusted && is_exact(&access.subject));
+        everywhere
+            .retain(|access| !access.is_trusted && is_exact(&access.subject) && could_be_installed(access));
         everywhere.dedup_by(|later, first| later.subject == first.subject);
         for Access { subject, way, through, .. } in everywhere {
             let Some((namespace, name)) = subject.as_account() else { continue };
@@ -86,6 +83,15 @@ impl Trust {
         trust.others.sort_by_key(|other| (other.way, other.subject.as_account().is_some()));
         trust
     }
+}
+
+/// An install gives its account every Secret outright, or rights in its own namespace that lead there. A
+/// grant in another namespace is somebody else's doing, even if it leads on to another controller.
+fn could_be_installed(access: &Access) -> bool {
+    let at_home = format!("RoleBinding/{}/", access.subject.namespace().unwrap_or_default());
+    let starts_at_home = access.through.first().is_some_and(|first| first.starts_with(&at_home));
+    matches!(access.way, Way::Read | Way::Workload | Way::Exec | Way::Grant | Way::Node)
+        || matches!(access.way, Way::Become | Way::Deputy) && starts_at_home
 }
 
 fn fits(globs: &[String], name: &str) -> bool {

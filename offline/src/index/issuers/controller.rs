@@ -8,7 +8,6 @@ use crate::{Manifests, Object};
 /// The name that cert-manager's chart gives the container. External issuers have flags of the same names.
 const CONTAINER: &str = "cert-manager-controller";
 
-#[derive(PartialEq)]
 pub struct Controller {
     namespace: String,
     account: String,
