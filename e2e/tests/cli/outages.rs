@@ -171,3 +171,16 @@ fn the_summary_counts_the_consumers_that_could_not_be_checked() {
     assert_eq!(count(&consumers), Some(json!(2)));
     assert_eq!(count(&with(&consumers, sound_gate())), None);
 }
+
+#[test]
+fn the_order_of_the_input_does_not_show() {
+    let (old, new) = (root(1), root(2));
+    let mut objects = with(&sound_gate(), local(&new));
+    objects.extend(["a", "b"].iter().flat_map(|name| issued(name, &leaf(name, &old), &old)));
+    objects.extend(["a", "b"].map(|namespace| bundle_copy(namespace, &[&old])));
+    objects.extend([webhook(&old.crt, "{}"), ingress("c.example.org", "a"), tls("ca", &root(3))]);
+    let forwards = answer(&objects, "presets: []", " --whole");
+    assert_eq!(lines(&forwards).len(), 5, "{forwards:#}");
+    objects.reverse();
+    assert_eq!(answer(&objects, "presets: []", " --whole"), forwards);
+}

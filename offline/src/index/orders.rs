@@ -99,7 +99,7 @@ impl<'a> Order<'a> {
             has_dns_names: !spec.dns_names.is_empty(),
             common_name: canonical(&spec.common_name),
             is_ca: *spec.is_ca,
-            renewal: Renewal::of(case.resource, spec),
+            renewal: Renewal::of(object, case.resource, spec),
             extra_keys: EXTRA_KEYS.into_iter().filter(|key| spec.writes(key)).collect(),
             anchors: marks::anchors(case),
             role: case.role(),

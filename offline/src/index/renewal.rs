@@ -7,9 +7,12 @@ use pki_contract::internals::resource::certificate::CertificateSpec;
 use pki_contract::internals::resource::{Kind, Nullable, Resource, Str, views};
 
 use super::{Holder, Index, Upstream};
+use crate::Object;
 
 pub const DAY: i64 = 24 * 3600;
 const USUAL_LIFE: i64 = 90 * DAY;
+const TERMS: [&str; 4] =
+    ["spec.duration", "spec.renewBefore", "spec.renewBeforePercentage", "spec.renewal.policy"];
 /// Owners that only unpack what someone has put into a repository.
 const UNPACKERS: [&str; 2] = ["SealedSecret/", "SopsSecret/"];
 
@@ -102,18 +105,16 @@ pub struct Renewal {
 }
 
 impl Renewal {
-    pub(super) fn of(resource: &Resource, spec: &CertificateSpec) -> Self {
-        let seconds =
-            |text: &Option<Str>| text.as_ref().map(|text| Duration::parse(text).map(Duration::seconds));
-        let (life, before) = (seconds(&spec.duration), seconds(&spec.renew_before));
-        let rotation = &*spec.private_key.rotation_policy;
+    pub(super) fn of(object: &Object, resource: &Resource, spec: &CertificateSpec) -> Self {
+        let seconds = |text: &Option<Str>| Duration::parse(text.as_ref()?).map(Duration::seconds);
+        let is_unknown = |field: &'static str| object.placeholders.contains(&field.into());
         let status = resource.read::<Nullable<Status>>("status").unwrap_or_default();
         Self {
             is_disabled: &*resource.read::<Spec>("spec").unwrap_or_default().renewal.policy == "Disabled",
-            keeps_key: !matches!(rotation, "" | "Always"),
-            is_unknown: life == Some(None) || before == Some(None),
-            life: life.flatten(),
-            before: before.flatten(),
+            keeps_key: &*spec.private_key.rotation_policy == "Never",
+            is_unknown: TERMS.into_iter().any(is_unknown),
+            life: seconds(&spec.duration),
+            before: seconds(&spec.renew_before),
             percentage: *spec.renew_before_percentage,
             stated: unix_time(&status.renewal_time),
         }

@@ -129,7 +129,12 @@ fn a_root_that_several_rely_on_must_keep_its_key() {
     assert_eq!([&finding["rule"], &finding["name"], &finding["date"]], ["unsafe-rotation", "ca", &day(230)]);
 
     assert_eq!(found(&with(&managed_root("{}"), leaves.clone())), ["unsafe-rotation Certificate/ca"]);
-    for terms in ["privateKey: {rotationPolicy: Never}", "duration: 87600h", "renewal: {policy: Disabled}"] {
+    for terms in [
+        "privateKey: {rotationPolicy: Never}",
+        "duration: 87600h",
+        "duration: ${LIFE}",
+        "renewal: {policy: Disabled}",
+    ] {
         assert_eq!(found(&with(&managed_root(terms), leaves.clone())), NONE, "{terms}");
     }
     assert_eq!(found(&with(&managed_root("{}"), leaves.into_iter().take(1))), NONE);

@@ -26,7 +26,10 @@ pub fn check<'a>(index: &Index<'a>, out: &mut Findings<'a>) {
             let release = format!("{}-", first.split('.').next().unwrap_or_default());
             let is_pending = secret.holders.is_empty()
                 && of(Kind::TenantProjection).any(|projection| projection.place.name.starts_with(&release));
-            if index.has_all(Kind::Secret) && !is_pending && reported.insert((namespace, first)) {
+            let mut objects = anchors.iter().filter_map(|anchor| anchor.object);
+            let is_unread = objects.any(|object| object.is_unknown_at(&"data".into()));
+            if index.has_all(Kind::Secret) && !is_pending && !is_unread && reported.insert((namespace, first))
+            {
                 let message = format_args!(
                     "its trust anchor, Secret {namespace}/{first}, is absent or holds no certificate, so its \
                      users cannot verify it; publish the CA's certificate there"
