@@ -76,7 +76,7 @@ fn files_as_people_save_them_give_the_same_finding() {
             .collect();
         let expected = json!({"rule": "exposed-key", "action": "deny", "kind": "Secret", "namespace": "tenant-a",
             "name": "redis-a-auth", "field": "stringData.k", "file": "in/a/b.YML", "line": line,
-            "certain": true, "related": []});
+            "certain": true, "related": [], "about": {"pin": pki_contract_e2e::csr::pin(&LEAF)}});
         assert_eq!((result.status, found, &*result.err), (1, vec![expected], ""), "{name}");
     }
 }

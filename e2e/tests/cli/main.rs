@@ -1,5 +1,7 @@
 //! The command line, as a user runs it.
 
+mod against;
+mod baseline;
 mod cluster;
 mod commands;
 mod findings;

@@ -43,7 +43,11 @@ impl Sentences {
 
     pub fn silence(&mut self, findings: &mut Vec<Reported>) {
         findings.retain(|reported| {
-            let identity = Identity::of(reported);
+            let mut identity = Identity::of(reported);
+            // Format 1 took an object that a kustomization will place to be in `default`.
+            if reported.place.has_unknown_namespace() {
+                identity.namespace = "default".into();
+            }
             // Format 1 went by the message only for an item of a list.
             let name = reported.finding.about.name.as_deref().filter(|_| identity.field.contains('['));
             let mut sentences = self.0.get_mut(&place_of(identity)).into_iter().flatten();

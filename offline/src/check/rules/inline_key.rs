@@ -12,8 +12,6 @@ use crate::input::LAST_APPLIED;
 
 pub static CHECK: Check = Check { reports: &[], run };
 
-const INLINE: &str = "holds a private key that all readers of this object can see; put it in a Secret, \
-    refer to that, and replace the key";
 const ASTRAY: &str = "holds a private key, but is no field of a Secret's data, so only the file has the key; \
     mend the field's spelling or indentation";
 
@@ -49,9 +47,8 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             }
             let finding = match keys.iter().find_map(|held| pinned.item_of(index, held)) {
                 Some(item) => key_away::RULE.finding(field.clone(), key_away::message(item)),
-                None => {
-                    inline_key::RULE.finding(field.clone(), if holder.is_secret() { ASTRAY } else { INLINE })
-                }
+                None => inline_key::RULE
+                    .finding(field.clone(), if holder.is_secret() { ASTRAY } else { inline_key::MESSAGE }),
             };
             let mut pins: Vec<_> =
                 keys.iter().map(|held| held.key.map(|key| index.key(key).pin.to_string())).collect();
