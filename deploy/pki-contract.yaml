@@ -5,8 +5,38 @@ kind: ClusterRole
 metadata:
   name: pki-contract-audit-scanner
 rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: ["list"]
+  - apiGroups: ["batch"]
+    resources: [cronjobs]
+    verbs: ["list"]
+  - apiGroups: ["apps"]
+    resources: [daemonsets]
+    verbs: ["list"]
+  - apiGroups: ["apps"]
+    resources: [deployments]
+    verbs: ["list"]
+  - apiGroups: ["batch"]
+    resources: [jobs]
+    verbs: ["list"]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: ["list"]
+  - apiGroups: [""]
+    resources: [podtemplates]
+    verbs: ["list"]
+  - apiGroups: ["apps"]
+    resources: [replicasets]
+    verbs: ["list"]
+  - apiGroups: [""]
+    resources: [replicationcontrollers]
+    verbs: ["list"]
   - apiGroups: ["rbac.authorization.k8s.io"]
     resources: [roles]
+    verbs: ["list"]
+  - apiGroups: ["apps"]
+    resources: [statefulsets]
     verbs: ["list"]
 ---
 # Source: pki-contract/templates/rbac.yaml
@@ -166,3 +196,75 @@ spec:
       expression: |-
         !(request.kind.kind in ["Role"])
         || object.metadata.?name.orValue('').matches("(?s)^(.*-dashboard-resources)$")
+---
+# Source: pki-contract/templates/policies.yaml
+# The guard watches what a cluster must be able to do without policy-server, and fails open.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: pki-contract-guard
+  annotations:
+    io.kubewarden.policy.category: Secrets
+    io.kubewarden.policy.severity: critical
+spec:
+  module: "registry://registry.example/pki-contract:v0.2.0"
+  policyServer: "default"
+  mode: protect
+  mutating: false
+  failurePolicy: Ignore
+  backgroundAudit: true
+  timeoutSeconds: 5
+  timeoutEvalSeconds: 5
+  settings:
+    phase: validate
+  # The audit scanner drops a whole policy for one resource that the cluster lacks, but passes over a rule
+  # that has a wildcard or no CREATE. So a kind that is not known to be there is watched in every version.
+  rules:
+    - {apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["batch"], apiVersions: [v1], resources: [cronjobs], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["apps"], apiVersions: [v1], resources: [daemonsets], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["apps"], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["batch"], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [pods/ephemeralcontainers], operations: [UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [podtemplates], operations: [CREATE, UPDATE]}
+    - {apiGroups: ["apps"], apiVersions: [v1], resources: [replicasets], operations: [CREATE, UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [replicationcontrollers], operations: [CREATE, UPDATE]}
+    - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [DELETE]}
+    - {apiGroups: ["apps"], apiVersions: [v1], resources: [statefulsets], operations: [CREATE, UPDATE]}
+  # Kubewarden drops a cluster policy's matchLabels without a word.
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
+      - {key: "cozystack.io/system", operator: NotIn, values: ["true"]}
+  matchConditions:
+    - name: skip-unrelated-configmaps
+      expression: |-
+        !(request.kind.kind in ["ConfigMap"])
+        || !request.userInfo.?username.orValue('').matches("(?s)^(system:apiserver|system:kube-controller-manager|system:serviceaccount:kube-system:generic-garbage-collector|system:serviceaccount:kube-system:legacy-service-account-token-cleaner|system:serviceaccount:kube-system:namespace-controller|system:serviceaccount:kube-system:root-ca-cert-publisher)$")
+          && !object.metadata.?labels[?"trust.cert-manager.io/bundle"].hasValue()
+          && [object, oldObject].exists(stored, stored != null
+            && [stored.?data.orValue({}), stored.?binaryData.orValue({})].exists(fields, size(fields) > 2000
+              || fields.exists(key, fields[key] != null
+                && (string(fields[key]).contains('-----BEGIN') || string(fields[key]).contains('LS0tLS1CRU')))))
+    - name: skip-unrelated-secrets
+      expression: |-
+        !(request.kind.kind in ["Secret"])
+        || !request.userInfo.?username.orValue('').matches("(?s)^(system:apiserver|system:kube-controller-manager|system:serviceaccount:kube-system:generic-garbage-collector|system:serviceaccount:kube-system:legacy-service-account-token-cleaner|system:serviceaccount:kube-system:namespace-controller|system:serviceaccount:kube-system:root-ca-cert-publisher)$")
+          && !oldObject.metadata.?labels[?"trust.cert-manager.io/bundle"].hasValue()
+          && (
+            oldObject.metadata.?labels[?"pki-contract/material"] == optional.of(dyn("ca-key")) ||
+            oldObject.metadata.?labels[?"pki-contract/role"] == optional.of(dyn("ca")) ||
+            false)
+    - name: skip-unrelated-cronjobs-and-others
+      expression: |-
+        !(request.kind.kind in ["CronJob","DaemonSet","Deployment","Job","Pod","PodTemplate","ReplicaSet","ReplicationController","StatefulSet"])
+        || (true)
+          && [
+            request.kind.kind in ["Pod"] ? dyn(object.?spec.orValue({})) :
+            request.kind.kind in ["CronJob"] ? dyn(object.?spec.?jobTemplate.?spec.?template.?spec.orValue({})) :
+            request.kind.kind in ["DaemonSet","Deployment","Job","ReplicaSet","ReplicationController","StatefulSet"] ? dyn(object.?spec.?template.?spec.orValue({})) :
+            request.kind.kind in ["PodTemplate"] ? dyn(object.?template.?spec.orValue({})) :
+            dyn({})
+          ].exists(pod, size(pod.?volumes.orValue([])) > 500
+            || pod.?volumes.orValue([]).exists(v, v.?csi.?driver == optional.of(dyn("csi.cert-manager.io"))))
