@@ -36,7 +36,8 @@ pub struct Api<'a> {
     /// Called once, when a request takes long.
     on_delay: &'a dyn Fn(),
     has_told_of_delay: Cell<bool>,
-    request_started: Cell<Instant>,
+    /// For the present request. The time that we take to work on its answer does not count.
+    waited: Cell<Duration>,
 }
 
 impl<'a> Api<'a> {
@@ -58,13 +59,13 @@ impl<'a> Api<'a> {
             was_accepted: Cell::new(false),
             on_delay,
             has_told_of_delay: Cell::new(false),
-            request_started: Cell::new(Instant::now()),
+            waited: Cell::default(),
         })
     }
 
     /// `parse` reads the answer as it arrives, and starts over if the request is tried again.
     pub fn get<T>(&self, url: &str, parse: impl Fn(Answer) -> serde_json::Result<T>) -> Result<T, Failure> {
-        self.request_started.set(Instant::now());
+        self.waited.take();
         let mut retries = 0;
         loop {
             let failure = match self.try_once(url, &parse) {
@@ -89,7 +90,8 @@ impl<'a> Api<'a> {
             if pause >= self.deadline.saturating_duration_since(Instant::now()) {
                 return Err(failure);
             }
-            if self.request_started.get().elapsed() + pause > PATIENCE {
+            self.waited.update(|waited| waited + pause);
+            if self.waited.get() > PATIENCE {
                 self.tell_of_delay();
             }
             thread::sleep(pause);
@@ -117,12 +119,13 @@ impl<'a> Api<'a> {
 
     fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
         // A timer does not fire for work that is always ready.
-        if Instant::now() >= self.deadline {
+        let start = Instant::now();
+        if start >= self.deadline {
             return Err(Failure::TimedOut);
         }
-        self.runtime.block_on(async {
+        let result = self.runtime.block_on(async {
             let mut work = pin!(work);
-            let long = self.request_started.get() + PATIENCE;
+            let long = start + PATIENCE.saturating_sub(self.waited.get());
             if long < self.deadline {
                 match timeout_at(long.into(), &mut work).await {
                     Ok(done) => return Ok(done),
@@ -130,7 +133,9 @@ impl<'a> Api<'a> {
                 }
             }
             timeout_at(self.deadline.into(), work).await.map_err(|_| Failure::TimedOut)
-        })
+        });
+        self.waited.update(|waited| waited + start.elapsed());
+        result
     }
 
     fn tell_of_delay(&self) {

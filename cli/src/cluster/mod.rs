@@ -39,9 +39,9 @@ pub fn read(console: &Console, context: Option<&str>, timeout: Duration) -> io::
     // It draws nothing before its first message, and so leaves the terminal to a plugin's questions.
     let progress = std::cell::LazyCell::new(spinner);
     let on_delay = || {
-        let seconds = timeout.as_secs();
-        progress
-            .suspend(|| console.note(format_args!("{source} is slow to answer; --timeout is {seconds}s")));
+        progress.suspend(|| {
+            console.note(format_args!("{source} is slow to answer; waiting for it until --timeout"))
+        });
     };
     let manifests = Api::connect(&runtime, config, deadline, &on_delay)
         .map_err(|failure| failure.to_string())

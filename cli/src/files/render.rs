@@ -125,8 +125,11 @@ fn cause(message: &str) -> String {
             return format!("a generator's input is wrong: {start}");
         }
     }
-    while let Some((_, inner)) = message.split_once("recursed accumulation of ") {
-        message = inner.split_once("': ").map_or(inner, |(_, cause)| cause);
+    // Each kustomization on the way adds its own path, the temporary one too.
+    for step in ["recursed accumulation of ", "couldn't make target for path ", "must resolve to a file"] {
+        if let Some((_, inner)) = message.rsplit_once(step) {
+            message = inner.split_once("': ").map_or(inner, |(_, cause)| cause);
+        }
     }
     let message = message.trim_start_matches("accumulating resources: ");
     // Between double quotes only the name of a field or of a patch's target is safe, and a URL is said twice.

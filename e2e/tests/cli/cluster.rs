@@ -271,6 +271,27 @@ fn an_account_that_may_not_list_services_still_gets_an_answer() {
             None,
             |request, _| if request.contains("/services") { Reply::Status(403) } else { Reply::Usual },
         );
+    let home = Home::of(&server, json!({}));
+    home.reads(&[]);
+    let found = findings(&home.run("--cluster", &[]));
+    let unlisted =
+        found.iter().find(|finding| finding["rule"] == "unchecked" && finding["name"] == "services");
+    let rule = r#"{apiGroups: [""], resources: [services], verbs: [list]}"#;
+    assert!(unlisted.unwrap()["message"].as_str().unwrap().ends_with(rule), "{found:?}");
+}
+
+#[test]
+fn a_helm_release_that_is_cut_down_keeps_its_key() {
+    use std::io::Write;
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let manifest = format!("kind: Service\n---\nkind: Secret\ndata: {{a: {}}}", b64(&CA.key));
+    packed.write_all(json!({"manifest": manifest}).to_string().as_bytes()).unwrap();
+    let release = secret("a", &[("release", &b64(packed.finish().unwrap()))]).exposed();
+    let release = release.with("/type", json!("helm.sh/release.v1"));
+    let server = Mock::start(None, move |request, _| match request.contains("/secrets") {
+        true => Reply::Json(page(std::slice::from_ref(&release), "")),
+        false => Reply::Usual,
+    });
     Home::of(&server, json!({})).reads(&[]);
 }
 

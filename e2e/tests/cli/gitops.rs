@@ -161,6 +161,7 @@ fn each_root_is_a_cluster_and_one_that_fails_stops_no_other() {
                 "loose.yaml",
                 &asking("z", "z.shop.svc").replace("  name: z\n", "  name: z\n  namespace: other\n"),
             ),
+            ("odd/kustomization.yaml", "resource: [a.yaml]"),
             ("prod/kustomization.yaml", &overlay("shop")),
             ("qa/kustomization.yaml", &overlay("test")),
             ("staging/kustomization.yaml", &overlay("test")),
@@ -170,9 +171,13 @@ fn each_root_is_a_cluster_and_one_that_fails_stops_no_other() {
         told(&result),
         ["certificate-limit test ./base/a.yaml:10", "certificate-limit other ./loose.yaml:10"]
     );
-    for cause in
-        ["./broken/kustomization.yaml: does not render: ", "absent.yaml", "--enable-helm", "loading KV pairs"]
-    {
+    for cause in [
+        "./broken/kustomization.yaml: does not render: ",
+        "./odd/kustomization.yaml: does not render: invalid Kustomization: json: unknown field `resource`",
+        "absent.yaml",
+        "--enable-helm",
+        "loading KV pairs",
+    ] {
         assert!(result.status == 2 && result.err.contains(cause), "{cause}: {}", result.err);
     }
     assert!(!format!("{result:?}").contains("hunter2"), "{result:?}");

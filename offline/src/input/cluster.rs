@@ -12,10 +12,10 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Manifests;
 use super::reader::{self, InputFile, Parsed};
 use super::text::Part;
 use super::yaml::AliasBudget;
+use super::{Manifests, helm_release};
 
 /// A page can have hundreds of MiB, so its items are cut down whenever they add up to this.
 const BATCH: usize = 4 << 20;
@@ -149,36 +149,31 @@ fn remove(object: &mut Value, parent: &str, name: &str) {
 
 /// Passwords, tokens and Helm's releases do not outlive their page.
 fn withhold_other_values(secret: &mut Value) {
-    let is_release = secret.get("type").is_some_and(|kind| kind == "helm.sh/release.v1");
+    let is_release = secret.get("type").is_some_and(|kind| kind == helm_release::SECRET_TYPE);
     for (key, value) in secret.get_mut("data").and_then(Value::as_object_mut).into_iter().flatten() {
         // The rules say what is wrong with these even when they hold nothing that can be parsed.
         let is_named_as_pki = [".crt", ".key", ".pem"].iter().any(|ending| key.ends_with(ending));
         let bytes =
             value.as_str().filter(|_| !is_named_as_pki).and_then(|text| BASE64_STANDARD.decode(text).ok());
-        let Some(found) = bytes.as_deref().and_then(keyless_contents) else { continue };
-        if found.certificates.is_empty() {
+        let Some(bytes) = bytes else { continue };
+        let found = scan_one(&bytes, &Budget::offline());
+        if !is_needed(&bytes, &found) {
             *value = WITHHELD.into();
-        } else if is_release {
-            let blocks =
-                found.certificates.iter().map(|found| pem::Pem::new("CERTIFICATE", found.certificate.der()));
-            *value = BASE64_STANDARD.encode(pem::encode_many(&blocks.collect::<Vec<_>>())).into();
+        } else if is_release && let Some(excerpt) = helm_release::excerpt(&bytes, &found) {
+            *value = BASE64_STANDARD.encode(excerpt).into();
         }
     }
     if let Some(copy) = secret.pointer_mut(LAST_APPLIED)
-        && let Some(found) = copy.as_str().and_then(|text| keyless_contents(text.as_bytes()))
-        && found.certificates.is_empty()
+        && let Some(text) = copy.as_str().map(str::as_bytes)
+        && !is_needed(text, &scan_one(text, &Budget::offline()))
     {
         *copy = WITHHELD.into();
     }
 }
 
-/// `None` for a value that the rules need as it is.
-fn keyless_contents(value: &[u8]) -> Option<Contents> {
-    if value.trim_ascii().is_empty() || memchr::memmem::find(value, b"-----BEGIN").is_some() {
-        return None;
-    }
-    Some(scan_one(value, &Budget::offline()))
-        .filter(|found| found.keys.is_empty() && found.unopened.is_empty())
+fn is_needed(value: &[u8], found: &Contents) -> bool {
+    let is_broken = value.trim_ascii().is_empty() || memchr::memmem::find(value, b"-----BEGIN").is_some();
+    is_broken || !(found.keys.is_empty() && found.certificates.is_empty() && found.unopened.is_empty())
 }
 
 #[cfg(test)]

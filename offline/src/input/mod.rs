@@ -3,6 +3,7 @@
 mod change;
 mod classify;
 pub mod cluster;
+mod helm_release;
 mod identity;
 pub(crate) mod json;
 mod key_search;
