@@ -140,20 +140,22 @@ fn a_kind_that_is_watched_only_for_look_ups_gives_rights_only_where_it_exists() 
 
 #[test]
 #[ignore = "needs helm: make test-chart"]
-fn the_guard_exists_only_with_custody_and_fails_open() {
-    assert_eq!(find(&render("settings: {lookups: true}"), POLICY, "-guard"), &Value::Null);
-    let workloads = "cronjobs daemonsets deployments jobs pods pods/ephemeralcontainers podtemplates \
+fn the_guard_always_exists_and_fails_open() {
+    let workloads = "configmaps cronjobs daemonsets deployments jobs pods pods/ephemeralcontainers podtemplates \
         replicasets replicationcontrollers";
-    let with_bindings = format!("clusterrolebindings {workloads} rolebindings statefulsets");
-    for (lookups, watched) in [
-        ("false", format!("{workloads} statefulsets")),
-        ("null", with_bindings.clone()),
-        ("true", with_bindings),
+    let with_bindings = format!("clusterrolebindings {workloads} rolebindings secrets statefulsets");
+    for (settings, watched) in [
+        (String::new(), "configmaps secrets".into()),
+        (format!("lookups: false, {CUSTODY}"), format!("{workloads} secrets statefulsets")),
+        (CUSTODY.into(), with_bindings.clone()),
+        (format!("lookups: true, {CUSTODY}"), with_bindings),
     ] {
-        let objects = render(&format!("settings: {{presets: [], lookups: {lookups}, {CUSTODY}}}"));
+        let objects = render(&format!("settings: {{presets: [], {settings}}}"));
         let guard = &find(&objects, POLICY, "-guard")["spec"];
         assert_eq!([&guard["failurePolicy"], &guard["settings"]["phase"]], ["Ignore", "validate"]);
         assert_eq!(resources(&guard["rules"]), watched);
+        let secrets = items(&guard["rules"]).find(|rule| rule["resources"][0] == "secrets");
+        assert_eq!(secrets.unwrap()["operations"], json!(["DELETE"]));
         assert_eq!(resources(&find(&objects, POLICY, "-gate")["spec"]["rules"]), "certificates secrets");
     }
 }
@@ -283,9 +285,9 @@ fn a_dedicated_server_gets_the_policies_the_rights_and_the_registry() {
 #[ignore = "needs helm: make test-chart"]
 fn the_scanner_may_list_secrets_only_when_asked() {
     for (scanner, listed) in
-        [("{}", "roles"), ("{listSecrets: true}", "roles secrets"), ("{enabled: false}", "")]
+        [("{}", "configmaps"), ("{listSecrets: true}", "configmaps secrets"), ("{enabled: false}", "")]
     {
-        let objects = render(&format!("auditScanner: {scanner}"));
+        let objects = render(&format!("auditScanner: {scanner}\nsettings: {{presets: []}}"));
         assert_eq!(resources(&find(&objects, "ClusterRole", "-audit-scanner")["rules"]), listed);
         let gate = find(&objects, POLICY, "-gate");
         assert_eq!(gate["spec"]["backgroundAudit"], !listed.is_empty());

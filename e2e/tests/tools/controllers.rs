@@ -16,7 +16,7 @@ use std::{env, fs};
 use stack::Stack;
 
 const PROGRAMS: &str = "audit-scanner cert-manager-cainjector cert-manager-controller cert-manager-webhook \
-    docker-registry etcd helm ip kube-apiserver kube-controller-manager kubectl kubewarden-controller oras \
+    docker-registry etcd helm ip kube-apiserver kube-controller-manager kubectl kubewarden-controller openssl oras \
     policy-server unshare";
 const FOLDERS: [&str; 2] = ["KUBEWARDEN_CHARTS", "CERT_MANAGER_CHART"];
 const IS_INSIDE: &str = "PKI_CONTRACT_IN_OWN_NETWORK";

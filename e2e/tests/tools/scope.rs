@@ -1,6 +1,7 @@
 //! What kube-apiserver sends to the policies. No policy-server runs, so a write that is sent to a
 //! fail-closed webhook is refused, and any other is admitted.
 
+mod guard;
 mod install;
 mod seeded;
 
@@ -25,6 +26,11 @@ pub fn refused(reply: Reply, reason: &str) {
 pub fn warned(reply: Reply, warning: &str) {
     let is_warned = reply.warnings.iter().any(|line| line.contains(warning));
     assert!(reply.is_ok() && is_warned, "expected {warning}: {:?} {:.600}", reply.warnings, reply.text);
+}
+
+#[track_caller]
+fn assert_sent(reply: Reply, is_sent: bool) {
+    if is_sent { refused(reply, UNREACHABLE) } else { drop(reply.ok()) }
 }
 
 pub fn sized(name: &str, kib: usize, seed: u64) -> Value {
@@ -140,10 +146,6 @@ fn no_object_is_too_large_for_the_conditions() {
     let engine = json!({"name": "e", "configMaps": [{"annotations": {"note": "a-long-glob-*".repeat(20)}}]});
     let settings = json!({"presets": every_preset(), "custody": (0..30).map(item).collect::<Value>(), "engines": [engine]});
     close_both(&plane, &settings, "large");
-    #[track_caller]
-    fn assert_sent(reply: Reply, is_sent: bool) {
-        if is_sent { refused(reply, UNREACHABLE) } else { drop(reply.ok()) }
-    }
 
     for (secret, is_sent) in wide {
         assert_sent(api.replace(&secret.field("new", "x")), is_sent);

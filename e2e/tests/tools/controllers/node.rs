@@ -6,7 +6,7 @@ mod proxy;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use pki_contract_e2e::api::{Api, path};
@@ -17,6 +17,9 @@ use crate::chart::items;
 use container::Container;
 use proxy::Proxy;
 
+/// As if the image were pulled.
+const PULL_TIME: Duration = Duration::from_secs(3);
+
 /// Runs until the test's process ends, and the Pods' programs end with that.
 pub struct Node {
     folder: PathBuf,
@@ -26,8 +29,13 @@ pub struct Node {
 impl Node {
     pub fn start(api: &Api, folder: PathBuf) -> Self {
         let node = Self { folder, stopped: Arc::default() };
-        let mut kubelet =
-            Kubelet { api: api.clone(), folder: node.folder.clone(), running: BTreeMap::new(), started: 0 };
+        let mut kubelet = Kubelet {
+            api: api.clone(),
+            folder: node.folder.clone(),
+            running: BTreeMap::new(),
+            first_seen: BTreeMap::new(),
+            started: 0,
+        };
         let (stopped, mut proxy) = (node.stopped.clone(), Proxy::default());
         thread::spawn(move || {
             loop {
@@ -68,6 +76,7 @@ struct Kubelet {
     folder: PathBuf,
     /// By the Pod's uid.
     running: BTreeMap<String, Container>,
+    first_seen: BTreeMap<String, Instant>,
     started: u16,
 }
 
@@ -81,6 +90,10 @@ impl Kubelet {
         for pod in items(&pods["items"]).filter(|pod| pod["status"]["phase"] != "Succeeded") {
             let Some(program) = container::program_of(pod) else { continue };
             let uid = pod["metadata"]["uid"].as_str().unwrap();
+            // Kubewarden makes a Pod for each policy that changes, and only the last is worth starting.
+            if self.first_seen.entry(uid.to_owned()).or_insert_with(Instant::now).elapsed() < PULL_TIME {
+                continue;
+            }
             let mut container = match stopped.contains(program) {
                 true => None,
                 false => before.remove(uid).or_else(|| {

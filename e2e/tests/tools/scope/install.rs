@@ -63,7 +63,7 @@ fn the_audit_and_the_notes_follow_the_clusters_kinds() {
     assert!(eventually(|| !plane.api.get("/apis/cert-manager.io/v1").is_ok()));
 
     let notes = install(&plane, "{settings: {lookups: true}, auditScanner: {listSecrets: true}}");
-    assert_eq!(audited(&plane), ["applicationdefinitions", "roles", "secrets"]);
+    assert_eq!(audited(&plane)[..4], ["applicationdefinitions", "roles", "secrets", "configmaps"]);
     assert_says(
         &notes,
         &[

@@ -32,7 +32,8 @@ const NAMESPACE_GLOBS: &str =
 const NAME_GLOBS: &str =
     "[[root.ca, app], ['*-ca', '!corp-old-*'], [corp-*, '*.a.*'], ['*'], ['*a*', '!*.b.*']]";
 const ISSUER_GLOBS: &str =
-    "[[ClusterIssuer/*], [Issuer/corp], ['*/corp', '!Issuer/*'], ['*.example.org/*'], [Vault/*]]";
+    "[[ClusterIssuer/*], [Issuer/corp], ['*/corp', '!Issuer/*'], ['*.example.org/*'], [Vault/*], [corp], [clusterissuer/CORP],
+    ['*', '!corp'], [ClusterIssuer.cert-manager.io/*], [Cluster*]]";
 
 struct Seeded(Rng);
 
@@ -98,7 +99,9 @@ impl Seeded {
         };
         json!({
             "presets": self.some(preset),
-            "lookups": self.0.usize(..4) > 0,
+            "lookups": self.pick("[null, true, true, false]"),
+            // Without these, only the contract's own ConfigMaps are sent.
+            "rules": self.seldom(2, "[{inline-key: 'off', trust-dropped: 'off'}]"),
             "exposed": self.some(Self::scope),
             "tenantRoles": self.some(Self::scope),
             "engines": self.some(Self::engine),

@@ -47,7 +47,7 @@ pub fn the_glass_breaks_both_ways(stack: &Stack) {
 
     stack.node.resume_all();
     kubewarden::wait_for_webhook(stack);
-    wait_until("the controller has let the gate go", || kubewarden::policies(stack).len() < 3);
+    wait_until("the controller has let the gate go", || kubewarden::policies(stack).len() == 2);
     deploy(stack, values);
     wait_until("the gate is back", || stack.api.dry_run(&leak).text.contains("[exposed-key]"));
 }
