@@ -18,6 +18,7 @@ fn each_example_gets_the_verdict_that_the_docs_give() {
         "educates-copier: deny copied-everywhere",
         "educates-kind-ca: admit",
         "flux-wildcard-alert: deny wildcard-namespace",
+        "helm-upgrade-new-ca: deny ca-lost",
         "hypershift-own-pki: admit",
         "hypershift-wrong-signer: deny wrong-signer",
         "kafka-ca-key: deny exposed-key",

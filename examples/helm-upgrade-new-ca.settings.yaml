@@ -1,0 +1,1 @@
+rules: {ca-lost: deny}
