@@ -111,9 +111,10 @@ push: $(MODULE)
 		--config $(TARGET_DIR)/oci-config.json:application/vnd.wasm.config.v1+json \
 		$(MODULE):application/vnd.wasm.content.layer.v1+wasm
 
-# The files that are derived from others. Tests fail when one is out of date.
+# The files that are derived from others. Tests fail when one is out of date. One thread, since the
+# chart's plan is made from the metadata.
 generated:
 	@$(call need,helm)
-	UPDATE_GENERATED=1 cargo test --locked -p pki-contract --lib the_generated
+	UPDATE_GENERATED=1 cargo test --locked -p pki-contract --lib the_generated -- --test-threads=1
 	UPDATE_RULE_PAGES=1 cargo test --locked -p pki-contract-e2e --test cli the_rule_pages_are_current
 	helm template pki-contract deploy/chart > deploy/pki-contract.yaml
