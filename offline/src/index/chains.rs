@@ -14,6 +14,7 @@ const LONGEST_PATH: usize = 10;
 pub const SERVER_AUTH: u8 = 1;
 
 /// A certificate that its holder can present, with the intermediates that it sends along.
+#[derive(Clone, Copy)]
 pub struct Chain<'i, 'a> {
     pub holder: &'i Holder<'a>,
     pub field: &'i FieldPath,

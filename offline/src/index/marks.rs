@@ -13,13 +13,13 @@ use super::consumers::Injection;
 use crate::Object;
 
 const BUNDLE_LABEL: &str = "trust.cert-manager.io/bundle";
-const CLUSTER_CA: &str = "the cluster's own CA";
+const CLUSTER_CA: Upstream = Upstream::ControlPlane("the cluster's own CA");
 /// ConfigMaps that a controller publishes, and what it copies them from.
-const PUBLISHED: [(&str, &str); 4] = [
+static PUBLISHED: [(&str, Upstream); 4] = [
     ("kube-root-ca.crt", CLUSTER_CA),
-    ("extension-apiserver-authentication", "the API server's client CAs"),
-    ("istio-ca-root-cert", "istiod's CA"),
-    ("openshift-service-ca.crt", "OpenShift's service CA"),
+    ("extension-apiserver-authentication", Upstream::ControlPlane("the API server's client CAs")),
+    ("istio-ca-root-cert", Upstream::Published("istiod's CA")),
+    ("openshift-service-ca.crt", Upstream::Published("OpenShift's service CA")),
 ];
 
 /// All but `upstream` are only for a Secret or a ConfigMap.
@@ -62,6 +62,9 @@ pub enum Upstream {
     Injection(Injection),
     /// A copier's source, with its `NAMESPACE/NAME` if the copy says so.
     Original(Option<String>),
+    /// A CA of the cluster itself, in words.
+    ControlPlane(&'static str),
+    /// An add-on's CA, in words.
     Published(&'static str),
     /// A Pod's template, or a mesh that writes its roots into each new Pod.
     Template,
@@ -76,7 +79,7 @@ impl fmt::Display for Upstream {
             }
             Self::Original(Some(name)) => f.write_str(name),
             Self::Injection(_) | Self::Original(None) => f.write_str("its source"),
-            Self::Published(words) => f.write_str(words),
+            Self::ControlPlane(words) | Self::Published(words) => f.write_str(words),
             Self::Template => f.write_str("what the Pod was made from"),
         }
     }
@@ -146,10 +149,10 @@ fn published(case: &Case) -> Option<Upstream> {
         return Some(Upstream::Bundle(bundle.into()));
     }
     if case.resource.secret_type() == Some("kubernetes.io/service-account-token") {
-        return Some(Upstream::Published(CLUSTER_CA));
+        return Some(CLUSTER_CA);
     }
     let row = PUBLISHED.iter().find(|(name, _)| *name == &*case.resource.meta.name);
-    row.filter(|_| case.resource.kind == Kind::ConfigMap).map(|(_, words)| Upstream::Published(words))
+    row.filter(|_| case.resource.kind == Kind::ConfigMap).map(|(_, upstream)| upstream.clone())
 }
 
 /// For a Secret, or for the Certificate that writes it.

@@ -153,3 +153,22 @@ fn a_webhook_must_let_its_own_secret_through() {
         );
     }
 }
+
+#[test]
+fn a_meshs_roots_must_verify_the_ca_beside_them() {
+    let (old, new) = (root(1), root(2));
+    let issuing = tls("identity", &Spec::ca("identity").signed_by(&new));
+    assert_eq!(
+        found(&[issuing.clone(), config_map("roots", &[&old])]),
+        ["untrusted-certificate ConfigMap/roots"]
+    );
+    // The next root may already lie there, before anything has to trust it.
+    assert_eq!(found(&[issuing, config_map("roots", &[&new]), tls("next", &root(3))]), NONE);
+
+    let published =
+        ["a", "tenant-acme"].map(|namespace| config_map("istio-ca-root-cert", &[&old]).within(namespace));
+    assert_eq!(
+        found(&with(&published, [tls("ca", &new)])),
+        ["untrusted-certificate ConfigMap/istio-ca-root-cert"]
+    );
+}

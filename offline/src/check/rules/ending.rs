@@ -64,7 +64,7 @@ pub fn bundles<'i, 'a>(index: &'i Index<'a>, deadline: i64) -> Vec<EndingBundle<
         each.store.upstream.is_none() || !at_source.contains(&each.last) && index.home_of(each.last).is_none()
     });
     let mut listed = HashSet::new();
-    all.retain(|each| listed.insert((&each.holder.object.place, each.field)));
+    all.retain(|each| listed.insert((&each.holder.object.place, each.last)));
     all
 }
 

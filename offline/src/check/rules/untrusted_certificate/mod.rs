@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule::new("untrusted-certificate", DOCS);
 const DOCS: Docs = Docs {
     meaning: "A `caBundle`, a bundle, a kubeconfig or a trust anchor does not verify the certificate that it is for.",
     why: "Its clients refuse the server. A bundle is taken to be for an issuer if it verifies some of that \
-        issuer's certificates, and for a CA of its own namespace if it trusts that CA's name.",
+        issuer's certificates, and for a CA of its own namespace if it trusts the name of that CA or of its signer.",
     fix: "Add the current CA. Remove the old one only when `impact` says that you may.",
     example: Example::new(
         "\

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{RULE, Reported};
 use crate::check::prelude::*;
-use crate::index::{Chain, KeyId, TrustStore, Upstream};
+use crate::index::{Chain, Holder, KeyId, Signer, TrustStore, Upstream};
 
 struct Stores<'i, 'a> {
     index: &'i Index<'a>,
@@ -61,55 +61,51 @@ impl<'i, 'a> Stores<'i, 'a> {
         }
     }
 
-    /// It trusts a name that CAs of its own namespace have, and the key of none of them.
+    /// It trusts a name that CAs of its own namespace have or were signed by, and the key of none of them.
     fn behind_a_neighbour(&mut self, out: &mut Findings<'a>, reported: &mut Reported<'a>) {
-        let index = self.index;
-        let mut neighbours = HashMap::<(&str, &[u8]), Vec<Chain>>::new();
-        let with_ca_key = index.holders().map(|(_, holder)| holder).filter(|holder| {
-            !holder.is_history()
-                && holder.keys.iter().any(|held| held.key.is_some_and(|key| index.key(key).is_ca))
-        });
-        for chain in with_ca_key.flat_map(|holder| index.chains(holder)) {
-            let own = index.x509(chain.certificate);
-            if own.is_ca() && !own.has_empty_issuer() && index.knows_namespace(chain.holder.object) {
-                neighbours.entry((chain.holder.namespace(), own.subject())).or_default().push(chain);
-            }
-        }
+        let (index, neighbours) = (self.index, neighbours(self.index));
         // Every cluster calls its CA `kubernetes`, so a name may well mean a CA that lives elsewhere.
-        let published =
-            index.trust_stores.iter().filter(|each| matches!(each.upstream, Some(Upstream::Published(_))));
-        let published: HashSet<_> = published.flat_map(|store| &store.keys).collect();
-        for store in index.trust_stores.iter().filter(|store| store.upstream.is_none()) {
+        let of_cluster = |store: &&TrustStore| matches!(store.upstream, Some(Upstream::ControlPlane(_)));
+        let cluster: HashSet<_> =
+            index.trust_stores.iter().filter(of_cluster).flat_map(|store| &store.keys).collect();
+        let is_elsewhere = |key: &KeyId| index.key(*key).original.is_some() || cluster.contains(key);
+        // Other copies are judged at their source.
+        let is_judged = |store: &&TrustStore| matches!(store.upstream, None | Some(Upstream::Published(_)));
+        for store in index.trust_stores.iter().filter(is_judged) {
             let mut by_name = BTreeMap::<_, BTreeSet<KeyId>>::new();
-            for (holder, pool) in &store.pools {
-                for known in pool.certificates.iter().map(|id| index.certificate(*id)) {
-                    let name = (index.holder(*holder).namespace(), known.certificate.subject());
-                    if known.certificate.is_ca() && neighbours.contains_key(&name) {
+            for (first, pool) in &store.pools {
+                let namespaces = store.copies.iter().chain([first]).map(|id| index.holder(*id).namespace());
+                for known in pool
+                    .certificates
+                    .iter()
+                    .map(|id| index.certificate(*id))
+                    .filter(|known| known.certificate.is_ca())
+                {
+                    let names = namespaces.clone().map(|namespace| (namespace, known.certificate.subject()));
+                    for name in names.filter(|name| neighbours.contains_key(name)) {
                         by_name.entry(name).or_default().insert(known.key);
                     }
                 }
             }
-            for (name, keys) in by_name {
-                if keys.iter().any(|key| index.key(*key).original.is_some() || published.contains(key)) {
-                    continue;
-                }
+            for (name, keys) in by_name.into_iter().filter(|(_, keys)| !keys.iter().any(is_elsewhere)) {
                 let Some(all @ [authority, ..]) = neighbours.get(&name).map(Vec::as_slice) else { continue };
+                let is_known = all.iter().all(|chain| index.signer(chain.certificate) != Signer::Unverified);
                 let current =
                     all.iter().flat_map(|chain| index.lineage(index.certificate(chain.certificate).key));
-                if self.lacks(store, &current.collect()) {
-                    let problem = format!(
-                        "trusts a CA called \"{}\", but not the key that this CA has in {}",
-                        Quoted(&index.x509(authority.certificate).subject_label()),
-                        authority.holder.object.place.words()
-                    );
-                    self.report(
-                        store,
-                        &keys,
-                        (&problem, authority, &[authority.holder.object]),
-                        out,
-                        reported,
-                    );
+                if !is_known || !self.lacks(store, &current.collect()) {
+                    continue;
                 }
+                let (own, home) = (index.x509(authority.certificate), authority.holder.object);
+                let (label, which) = match own.subject() == name.1 {
+                    true => (own.subject_label(), "that this CA has"),
+                    false => (own.issuer_label(), "that signed the CA"),
+                };
+                let problem = format!(
+                    "trusts a CA called \"{}\", but not the key {which} in {}",
+                    Quoted(&label),
+                    home.place.words()
+                );
+                self.report(store, &keys, (&problem, authority, &[home]), out, reported);
             }
         }
     }
@@ -147,9 +143,9 @@ impl<'i, 'a> Stores<'i, 'a> {
             return;
         }
         let root = index.path(authority).pop().unwrap_or(authority.certificate);
-        let name = index.x509(root).subject_label();
+        let name = index.x509(root).issuer_label();
         let place = match &store.upstream {
-            Some(upstream) => format!("to {upstream}, of which this is a copy"),
+            Some(upstream) => format!("to {upstream}, of which this is a copy, and check that it is copied"),
             None if store.is_bundle() => {
                 format!("here or to another source of {}", store.object.place.words())
             }
@@ -161,4 +157,22 @@ impl<'i, 'a> Stores<'i, 'a> {
             .related(related.iter().copied())
             .related(store.is_bundle().then_some(store.object));
     }
+}
+
+/// The CAs whose keys lie in each namespace, under their own name and under their signer's.
+fn neighbours<'i, 'a>(index: &'i Index<'a>) -> HashMap<(&'i str, &'i [u8]), Vec<Chain<'i, 'a>>> {
+    let mut neighbours = HashMap::<_, Vec<_>>::new();
+    let has_ca_key =
+        |holder: &Holder| holder.keys.iter().filter_map(|held| held.key).any(|key| index.key(key).is_ca);
+    for (_, holder) in index.holders().filter(|(_, holder)| has_ca_key(holder) && !holder.is_history()) {
+        for chain in index.chains(holder) {
+            let own = index.x509(chain.certificate);
+            if own.is_ca() && !own.has_empty_issuer() && index.knows_namespace(holder.object) {
+                for name in BTreeSet::from([own.subject(), own.issuer()]) {
+                    neighbours.entry((holder.namespace(), name)).or_default().push(chain);
+                }
+            }
+        }
+    }
+    neighbours
 }

@@ -22,7 +22,7 @@ impl<'i, 'a> Rotation<'i, 'a> {
     fn sources(&self) -> impl Iterator<Item = (&'i TrustStore<'a>, bool)> {
         let bundles = self.bundles();
         self.stores().filter(move |(store, _)| match &store.upstream {
-            None | Some(Upstream::Published(_)) => true,
+            None | Some(Upstream::ControlPlane(_) | Upstream::Published(_)) => true,
             Some(Upstream::Bundle(_)) => !bundles.contains_key(&store.bundle_name()),
             Some(_) => false,
         })
