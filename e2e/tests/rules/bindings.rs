@@ -180,7 +180,7 @@ fn the_role_is_looked_up_only_when_it_matters() {
     let alice = || binding("pki", &["User/alice"]);
     let local = role_binding("b", "Role/r", &["User/alice"]).within("pki");
     table! {
-        "look-ups are off": create(alice()).under(GUARD) => "admit";
+        "look-ups are off": create(alice()).under(GUARD).under("lookups: false") => "admit";
         "no such role": create(alice()).under(GUARD).beside(&[]) => "warn lookup-failed";
         "refused": create(alice()).under(GUARD).forbidden() => "warn lookup-failed";
         "a Role": create(local.clone()).under(GUARD).beside(&[&role_with("r", READER).within("pki")]) => FOUND;

@@ -35,7 +35,7 @@ fn a_tenants_role_grants_no_key() {
         "what no Role can grant": role("resources: [nodes/proxy]") => "admit";
     }
     let (everything, entering) = (|| role("resourceNames: []"), || role("resources: [pods/exec]"));
-    let wider = || everything().with("/rules/0/verbs", json!(["get", "list"]));
+    let wider = || role("verbs: [get, list]");
     table! {
         "it did so before": update(everything(), wider()) => "warn granted-all";
         "its list has become empty": update(role("resourceNames: [password]"), everything()) => "deny granted-all";

@@ -183,13 +183,17 @@ fn compare_the_table(plane: &ControlPlane) -> (usize, usize) {
     let (mut rng, mut cases) = (Rng::with_seed(0), Vec::new());
     for row in TABLE {
         let verbs: BTreeSet<_> = row.permission.named.iter().chain(row.permission.unnamed).collect();
-        for (verb, is_cluster_wide) in
-            verbs.into_iter().flat_map(|verb| [(verb, true), (verb, false)].repeat(3))
-        {
-            let (name, rules) = (
-                format!("t{}", cases.len()),
-                json!([seeded_rule(&mut rng, verb, &row.permission)]).to_string(),
+        // One exact rule for each verb, so that each is granted at least once.
+        let (group, resource) = row.permission.resources[0];
+        let mut tried = Vec::new();
+        for verb in verbs {
+            tried.push((json!({"apiGroups": [group], "resources": [resource], "verbs": [verb]}), true));
+            tried.extend(
+                [true, false, false].map(|is_wide| (seeded_rule(&mut rng, verb, &row.permission), is_wide)),
             );
+        }
+        for (rule, is_cluster_wide) in tried {
+            let (name, rules) = (format!("t{}", cases.len()), json!([rule]).to_string());
             let (user, role) = (format!("User/{name}"), format!("ClusterRole/{name}"));
             plane.api.create(&cluster_role(&name, &rules)).ok();
             let binding = match is_cluster_wide {
