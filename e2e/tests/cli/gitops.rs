@@ -236,6 +236,14 @@ fn flux_is_followed_through_a_generated_artifact_and_its_patches_apply() {
 }
 
 #[test]
+#[ignore = "needs kubectl: make test-tools"]
+fn a_rendered_name_that_an_entry_may_miss_is_noted() {
+    let files =
+        [("kustomization.yaml", "resources: [a.yaml]"), ("a.yaml", &leak().replace("redis-a", "${APP}"))];
+    assert!(tree("--kustomize ", "", &files).err.contains("entries may miss 1 object"));
+}
+
+#[test]
 fn kustomize_is_needed_only_when_asked_for() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("kustomization.yaml"), "resources: []").unwrap();
