@@ -1,16 +1,20 @@
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),../target)
 WASM := $(TARGET_DIR)/wasm32-unknown-unknown/web/pki_contract_web.wasm
 
-.PHONY: build core test cargo
+.PHONY: build core test cargo cli
 
 build: generated/core.js node_modules
 	npm run --silent build
 
 core: $(WASM)
 
-test: build
+test: build cli
 	npm run --silent lint
-	npm test
+	PKI_CONTRACT=$(abspath $(TARGET_DIR))/debug/pki-contract npm test
+
+# A test compares the page with the command line.
+cli:
+	$(MAKE) -C .. workspace
 
 # Cargo knows when the module is out of date, so it is always asked.
 $(WASM): cargo

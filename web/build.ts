@@ -31,12 +31,7 @@ function licenses(): string {
 }
 
 const common: BuildOptions = { bundle: true, minify: true, target: "es2022", logLevel: "warning" };
-const worker = await build({
-  ...common,
-  entryPoints: ["page/core/worker.ts"],
-  loader: { ".wasm": "binary" },
-  write: false,
-});
+const worker = await build({ ...common, entryPoints: ["page/core/worker.ts"], write: false });
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
@@ -44,6 +39,9 @@ await build({
   ...common,
   entryPoints: { page: "page/main.tsx" },
   outdir: "dist",
+  // By its own path, TypeScript would take the module for its exports and not for its bytes.
+  alias: { "core.wasm": "./generated/core_bg.wasm" },
+  loader: { ".wasm": "binary" },
   define: {
     WORKER_SOURCE: JSON.stringify(worker.outputFiles[0]?.text),
     PRESETS: JSON.stringify(presets()),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::presets::NOTHING;
-use comfy_table::{ContentArrangement, Table};
+use comfy_table::{Cell, ContentArrangement, Table};
 use pki_contract_offline::printable;
 
 /// For output that does not go to a terminal.
@@ -24,6 +24,16 @@ pub fn fitted(
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> io::Result<()> {
     let mut table = filled(head, rows);
+    // A column of `NAMESPACE/NAME` wraps at the slash, so that a name stays in one piece.
+    for at in 0..head.len() {
+        let cells = table.column_cells_iter(at).flatten().map(Cell::content);
+        let names = cells.filter(|text| text.contains('/') && !text.contains(' ')).count();
+        if names * 2 > table.row_count()
+            && let Some(column) = table.column_mut(at)
+        {
+            column.set_delimiter('/');
+        }
+    }
     table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width());
     write(out, &table)
 }

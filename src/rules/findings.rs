@@ -13,6 +13,7 @@ const MOST_PER_RULE: usize = 100;
 /// What a finding is about. Where a field is an item of a list, this tells one item from another, so
 /// that a baseline need go by neither its position nor the message.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default)]
 pub struct About {
     /// Who gets something, spelled as in the settings.
@@ -29,6 +30,7 @@ pub struct About {
     pub object: Option<String>,
     /// The guarded Secrets that are within reach, each as `NAMESPACE/NAME`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>"))]
     pub keys: Vec<String>,
 }
 
@@ -52,16 +54,20 @@ impl About {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Finding {
     /// The rule's name.
     pub rule: &'static str,
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub field: FieldPath,
     /// What is wrong; what to do.
     pub message: String,
     #[serde(skip_serializing_if = "About::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<About>", optional))]
     pub about: About,
     /// The day on which a forecast comes true, as `YYYY-MM-DD`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub date: Option<String>,
     /// False if it rests on something that cannot be seen.
     pub certain: bool,

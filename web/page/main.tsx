@@ -4,5 +4,6 @@ import "./styles/base.css";
 import "./styles/input.css";
 import "./styles/results.css";
 import "./styles/picture.css";
+import "./styles/chosen.css";
 
 render(<App />, document.body);

@@ -1,4 +1,4 @@
-import type { Place } from "./core/shapes";
+import type { Place } from "./core/answers";
 
 const numbers = new Intl.NumberFormat("en");
 
@@ -7,6 +7,8 @@ export const number = (value: number): string => numbers.format(value);
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export const fullName = ({ namespace, name }: Place): string => (namespace ? `${namespace}/${name}` : name);
+
+export const reference = (place: Place): string => `${place.kind} ${fullName(place)}`;
 
 /** Line 0 stands for the whole file. */
 export const location = (file: string, line: number): string => (line > 0 ? `${file}, line ${line}` : file);

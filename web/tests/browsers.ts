@@ -43,7 +43,7 @@ const BROWSERS: Record<string, () => LaunchOptions> = {
 export function inEachBrowser(tests: (tab: Tab) => void): void {
   for (const [name, options] of Object.entries(BROWSERS)) {
     describe(name, () => {
-      const tab = new Tab();
+      const tab = new Tab(name === "Chromium");
       let browser: Browser | undefined;
       before(async () => {
         browser = await launch({ ...options(), timeout: 120_000 });

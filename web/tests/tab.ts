@@ -1,5 +1,6 @@
 // What a test does with the page, in a user's terms.
 import assert from "node:assert/strict";
+import { basename } from "node:path";
 import type { Page } from "puppeteer-core";
 
 const DIST = new URL("../dist/", import.meta.url).href;
@@ -8,6 +9,9 @@ export const REFUSED_ADDRESS = "data:,refused";
 
 export class Tab {
   page!: Page;
+
+  constructor(readonly isChromium: boolean) {}
+
   private surprises: string[] = [];
 
   async attach(page: Page): Promise<void> {
@@ -17,6 +21,8 @@ export class Tab {
       // Firefox reports the refusal that one test asks for, and may do so during the next.
       if (!String(error).includes(REFUSED_ADDRESS)) this.surprises.push(String(error));
     });
+    // The page asks before it is left with the user's work on it.
+    page.on("dialog", (dialog) => dialog.accept().catch(() => undefined));
     page.on("request", (request) => {
       const url = request.url();
       if (![DIST, "blob:", "data:"].some((own) => url.startsWith(own))) this.surprises.push(`request for ${url}`);
@@ -24,7 +30,7 @@ export class Tab {
   }
 
   async load(): Promise<void> {
-    await this.page.setViewport({ width: 1400, height: 900 });
+    await this.page.setViewport({ width: 1280, height: 800 });
     await this.page.goto(`${DIST}index.html`);
     await this.summary();
   }
@@ -36,7 +42,7 @@ export class Tab {
 
   /** Waits until the input has been checked. */
   async summary(): Promise<string> {
-    await this.page.waitForSelector('#results[aria-busy="false"]');
+    await this.page.waitForSelector('main[aria-busy="false"]');
     return this.text("#summary");
   }
 
@@ -79,6 +85,84 @@ export class Tab {
     const at = (await this.texts(selector)).findIndex((text) => text.includes(words));
     assert.notEqual(at, -1, `no ${selector} says ${words}`);
     await (await this.page.$$(selector))[at]?.click();
+  }
+
+  /** Chooses the box that says this, and waits for the answer. */
+  async choose(words: string): Promise<void> {
+    await this.press("#signers button", words);
+    await this.page.waitForSelector("#answer");
+  }
+
+  /** Its top lies on the screen, and nothing covers it there. */
+  isInView(selector: string): Promise<boolean> {
+    return this.page.$eval(selector, (element) => {
+      const { left, width, top } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(left + width / 2, top + 4));
+    });
+  }
+
+  /** Each arrow of the picture, between the titles of its boxes. */
+  arrows(): Promise<string[]> {
+    return this.page.$$eval(".signed > li", (items) =>
+      items.map((item) => {
+        const [from, to] = [item.parentElement?.parentElement, item].map(
+          (end) => end?.querySelector(":scope > .box")?.firstChild?.textContent,
+        );
+        const label = item.querySelector(":scope > .edge")?.textContent ?? "";
+        return `${from} ${getComputedStyle(item, "::before").borderBottomStyle === "dotted" ? ".." : "--"}${label}> ${to}`;
+      }),
+    );
+  }
+
+  /** The rows of a table, from all its pages. */
+  async rows(table: string): Promise<string[]> {
+    const rows = await this.texts(`${table} tbody tr`);
+    if (!(await this.page.$(`${table} .next[aria-disabled="false"]`))) return rows;
+    await this.page.click(`${table} .next`);
+    return [...rows, ...(await this.rows(table))];
+  }
+
+  async paste(text: string): Promise<void> {
+    await this.page.$eval(
+      "#manifests",
+      (area, text) => {
+        const event = new Event("paste", { bubbles: true, cancelable: true });
+        // Firefox empties the clipboard of an event that a script has made.
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", text);
+        area.dispatchEvent(Object.assign(event, { clipboardData }));
+      },
+      text,
+    );
+  }
+
+  /** Drops a file from the disk on the page's heading. */
+  async drop(path: string): Promise<void> {
+    if (this.isChromium) {
+      const session = await this.page.createCDPSession();
+      const data = { items: [], files: [path], dragOperationsMask: 1 };
+      for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+        await session.send("Input.dispatchDragEvent", { type, x: 60, y: 25, data });
+      }
+    } else {
+      await this.sendDragEvents(path);
+    }
+    await this.page.waitForSelector(`[aria-label="Remove ${basename(path)}"]`);
+  }
+
+  /** Firefox's protocol cannot drag from outside the window. The file is real, and a script makes the events. */
+  private async sendDragEvents(path: string): Promise<void> {
+    const input = await this.page.evaluateHandle(() =>
+      Object.assign(document.createElement("input"), { type: "file" }),
+    );
+    await input.uploadFile(path);
+    await input.evaluate(({ files }) => {
+      const dataTransfer = new DataTransfer();
+      for (const file of files ?? []) dataTransfer.items.add(file);
+      const init = { dataTransfer, bubbles: true, cancelable: true };
+      const isAccepted = !document.body.dispatchEvent(new DragEvent("dragover", init));
+      if (isAccepted) document.body.dispatchEvent(new DragEvent("drop", init));
+    });
   }
 
   async tabTo(selector: string): Promise<void> {

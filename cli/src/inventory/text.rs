@@ -15,7 +15,7 @@ const SOONEST_SHOWN: usize = 80;
 const LATER_SHOWN: usize = 30;
 /// A subject and a signer get this part of the width each, so that the home, which is typed into other
 /// commands, seldom has to wrap.
-const NAME_SHARE: usize = 5;
+const NAME_SHARE: usize = 6;
 const SHORTEST_NAME: usize = 16;
 
 pub fn certificates(out: &mut impl Write, rows: &[Holding], now: i64, shows_all: bool) -> io::Result<()> {

@@ -18,6 +18,7 @@ use crate::input::{Document, Manifests, Object, Place};
 
 /// What the labeller would do to an object.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Labelled {
     pub place: Place,
     /// A label with no value is removed.

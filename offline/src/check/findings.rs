@@ -21,6 +21,7 @@ pub(super) fn address(object: &Object) -> usize {
 
 /// What a check could not judge, where that is no finding. The summary says so.
 #[derive(Debug, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NotChecked {
     /// A word for programs, such as `consumers`.
     pub what: &'static str,

@@ -13,6 +13,7 @@ use crate::report::{Baseline, FORMAT, Identity};
 
 /// As JSON it is also a baseline.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CheckAnswer"))]
 #[serde(rename_all = "camelCase")]
 pub struct Answer<'a> {
     pub version: u32,
@@ -23,6 +24,7 @@ pub struct Answer<'a> {
     pub passed_over: &'a [PassedOver],
     pub stale_exceptions: Vec<StaleException>,
     /// The baseline's entries that silence nothing.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     pub stale_baseline: Vec<Identity>,
     /// The findings that an exception silences, each with its reason.
     #[serde(skip)]
@@ -35,6 +37,7 @@ pub struct Answer<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     pub checked: usize,
@@ -46,15 +49,18 @@ pub struct Summary {
     pub in_baseline: usize,
     /// Present with `--against`: the findings that are no news.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub already_stored: Option<usize>,
     /// Present with `--repository`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub files_searched: Option<usize>,
     pub not_checked: Vec<NotChecked>,
 }
 
 /// Why a run may say less than it seems to.
 #[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Note {
     NothingToCheck,
@@ -95,6 +101,7 @@ impl fmt::Display for Note {
 
 /// An exception that silences nothing in the input.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct StaleException {
     /// The position under `exceptions`.

@@ -41,6 +41,7 @@ pub(crate) struct SyntaxError {
 
 /// A part of a file that could not be read. It quotes nothing.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Unreadable {
     pub file: String,
     /// 0 where it concerns the whole file.

@@ -14,6 +14,7 @@ use super::{kinds, placeholder};
 
 /// Which object, and where it starts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Place {
     /// The kind as the object spells it, such as `Secret` or `HelmRelease`.
     pub kind: String,

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::object::as_str;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     Sops,
@@ -46,6 +47,7 @@ impl Reason {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PassedOver {
     pub reason: Reason,
     #[serde(serialize_with = "as_str")]

@@ -16,6 +16,7 @@ const MOST_STEPS: usize = 20;
 const CUT_SHORT: &str = "...";
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Access {
     pub subject: Subject,
     pub way: Way,

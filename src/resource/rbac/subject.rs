@@ -7,6 +7,7 @@ use crate::resource::{Quoted, QuotedName};
 /// A user, a group or a ServiceAccount, spelled as in the settings: `User/NAME`, `Group/NAME` or
 /// `ServiceAccount/NAMESPACE/NAME`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Subject(String);
 
 impl Subject {

@@ -1,33 +1,47 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../words";
-import { check } from "./client";
-import type { Report, Request } from "./shapes";
+import type { Refusal, Report } from "./answers";
+import { Checker } from "./checker";
+import type { Request } from "./worker";
 
 const TYPING_PAUSE_MS = 200;
 
-interface Outcome {
-  report?: Report;
-  /** Why nothing was checked. */
-  refusal?: string;
+/** A report, and who answers questions about it. */
+export interface Checked {
+  report: Report;
+  checker: Checker;
 }
 
-export interface Audit extends Outcome {
-  /** The outcome is of an earlier request. */
-  isBusy: boolean;
+export interface Audit<Asked extends Request> {
+  /** What the rest is about. It is an earlier request while a later one is checked. */
+  request?: Asked;
+  checked?: Checked;
+  refusal?: Refusal;
+  crash?: string;
 }
 
 /** Checks each request, unless a newer one follows at once. */
-export function useAudit(request: Request): Audit {
-  const [last, setLast] = useState<Outcome & { request?: Request }>({});
+export function useAudit<Asked extends Request>(request: Asked): Audit<Asked> {
+  const [audit, setAudit] = useState<Audit<Asked>>({});
   useEffect(() => {
+    let checker: Checker | undefined;
+    let isWanted = true;
     const timer = setTimeout(async () => {
       try {
-        setLast({ request, report: await check(request) });
+        checker = new Checker();
+        const answer = await checker.check(request);
+        setAudit(
+          "problem" in answer ? { request, refusal: answer } : { request, checked: { report: answer, checker } },
+        );
       } catch (error) {
-        setLast({ request, refusal: messageOf(error) });
+        if (isWanted) setAudit({ request, crash: messageOf(error) });
       }
     }, TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+      checker?.end();
+    };
   }, [request]);
-  return { report: last.report, refusal: last.refusal, isBusy: last.request !== request };
+  return audit;
 }

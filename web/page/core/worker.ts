@@ -1,36 +1,42 @@
-// Runs the core, off the page's thread. It keeps the last input, for questions about it.
+// Runs the core, off the page's thread. A worker checks one input, and then answers questions about it.
 import { expose } from "comlink";
-import { Audit, initSync } from "../../generated/core.js";
-import module from "../../generated/core_bg.wasm";
-import type { Reach, Report, Request } from "./shapes";
+import { type Audit, Input, initSync } from "../../generated/core.js";
+import type { Chosen, Refusal, Report } from "./answers";
 
-let audit: Audit | undefined;
-
-function lastAudit(): Audit {
-  if (!audit) throw new Error("nothing has been checked");
-  return audit;
+export interface InputFile {
+  name: string;
+  /** Absent if the browser could not read it. */
+  bytes?: Uint8Array;
 }
 
+export interface Request {
+  files: InputFile[];
+  settings: string;
+  /** Empty if the user has given none. */
+  namespace: string;
+  /** In Unix seconds, as every time here. */
+  now: number;
+}
+
+let audit: Audit;
+
 const core = {
-  check({ files, settings, namespace, now }: Request): Report {
+  check(module: WebAssembly.Module, { files, settings, namespace, now }: Request): Report | Refusal {
     initSync({ module });
-    audit?.free();
-    // Refused settings must not leave the freed one behind.
-    audit = undefined;
-    audit = new Audit(settings, namespace);
-    for (const { name, bytes } of files) {
-      if (bytes?.length) audit.read(name, bytes);
+    let input: Input;
+    try {
+      input = new Input(settings, namespace);
+    } catch (error) {
+      // The core refuses with text. Anything else is a crash.
+      if (typeof error === "string") return JSON.parse(error);
+      throw error;
     }
-    const report: Report = JSON.parse(audit.check(now));
-    for (const { name, bytes } of files) {
-      if (bytes?.length) continue;
-      const problem = bytes ? "is empty; did the command that wrote it fail?" : "could not be opened; is it a folder?";
-      report.unreadable.push({ file: name, line: 0, problem });
-    }
-    return report;
+    for (const { name, bytes } of files) input.read(name, bytes);
+    audit = input.check(now);
+    return JSON.parse(audit.report());
   },
-  whoCan: (namespace: string, name: string): Reach => JSON.parse(lastAudit().whoCan(namespace, name)),
-  contract: (): string => lastAudit().contract(),
+  choose: (row: number): Chosen => JSON.parse(audit.choose(row)),
+  contract: (): string => audit.contract(),
 };
 
 export type Core = typeof core;

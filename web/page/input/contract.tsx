@@ -1,27 +1,28 @@
 // The button that writes a contract. The result opens in a dialog, so that it overwrites no settings unasked.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { writeContract } from "../core/client";
-import type { Report } from "../core/shapes";
+import type { Checked } from "../core/use-audit";
+import { Problem } from "../text";
 import { count, messageOf } from "../words";
 
 interface Props {
-  report?: Report;
-  onUse: (settings: string) => void;
+  checked?: Checked;
+  /** Absent for the example, whose pins must not get into the user's own contract. */
+  onUse?: (settings: string) => void;
 }
 
-export function ContractWriter({ report, onUse }: Props): JSX.Element {
+export function ContractWriter({ checked, onUse }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const [{ text, problem }, setResult] = useState<{ text?: string; problem?: string }>({});
-  const isReady = report !== undefined && report.objects > 0;
-  const unread = report?.unreadable.length ?? 0;
+  const isReady = checked !== undefined && checked.report.objects > 0;
+  const unread = checked?.report.check.unreadable.length ?? 0;
 
   async function write(): Promise<void> {
     if (!isReady) return;
     setResult({});
     dialog.current?.showModal();
     try {
-      setResult({ text: await writeContract() });
+      setResult({ text: await checked.checker.contract() });
     } catch (error) {
       setResult({ problem: messageOf(error) });
     }
@@ -39,7 +40,8 @@ export function ContractWriter({ report, onUse }: Props): JSX.Element {
           This is what <code>pki-contract init</code> writes. It only warns. Read its comments before you install it.
         </p>
         {unread > 0 && <p class="notice bad">It leaves out {count(unread, "unread part")} of the input.</p>}
-        {problem && <p class="notice bad">{problem}</p>}
+        {!onUse && <p class="notice">This one is the example's. Open your own files to get one that you can use.</p>}
+        <Problem id="contract-problem" text={problem} />
         <textarea
           id="contract"
           aria-label="The contract"
@@ -49,7 +51,7 @@ export function ContractWriter({ report, onUse }: Props): JSX.Element {
           value={text ?? ""}
         />
         <div class="actions">
-          {text && (
+          {text && onUse && (
             <>
               <button
                 type="button"

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useCallback, useRef } from "preact/hooks";
+import { Problem } from "../text";
 import { number, printable } from "../words";
-import { exampleSources, freeName, isExample, type OpenFile, readFiles, type Sources, withFiles } from "./sources";
+import { type OpenFile, readFiles, type Sources, withEarlierPaste, withFiles, withPaste } from "./sources";
 import { useDrop } from "./use-drop";
 
 /** A browser lays out all of a text area at each keystroke, so a longer paste is kept as a file. */
@@ -12,16 +13,23 @@ interface Props {
   onChange: (update: (sources: Sources) => Sources) => void;
   namespace: string;
   onNamespace: (namespace: string) => void;
+  /** What is wrong with the namespace. */
+  problem?: string;
 }
 
-export function Manifests({ sources, onChange, namespace, onNamespace }: Props): JSX.Element {
+export function Manifests({ sources, onChange, namespace, onNamespace, problem }: Props): JSX.Element {
   const chooser = useRef<HTMLInputElement>(null);
+  const change = useCallback(
+    (part: (old: Sources) => Partial<Sources>) =>
+      onChange((old) => ({ ...old, ...part(old), revision: old.revision + 1 })),
+    [onChange],
+  );
   const open = useCallback(
     async (chosen: File[]): Promise<void> => {
-      const files = await readFiles(chosen);
-      if (files.length > 0) onChange((old) => withFiles(old, files));
+      const added = await readFiles(chosen);
+      if (added.length > 0) change(({ files }) => ({ files: withFiles(files, added) }));
     },
-    [onChange],
+    [change],
   );
   const isDragging = useDrop(open);
 
@@ -35,79 +43,72 @@ export function Manifests({ sources, onChange, namespace, onNamespace }: Props):
     const pasted = event.clipboardData?.getData("text/plain") ?? "";
     if (pasted.length <= LONGEST_PASTE) return;
     event.preventDefault();
-    const bytes = new TextEncoder().encode(pasted);
     const text = area.value.slice(0, area.selectionStart) + area.value.slice(area.selectionEnd);
-    onChange(({ files }) => withFiles({ text, files }, [{ name: freeName("pasted text", files), bytes }]));
+    change(({ files }) => ({ text, files: withPaste(files, pasted) }));
   }
 
-  const setText = (text: string): void => onChange((old) => ({ ...old, text }));
-  const remove = (file: OpenFile): void =>
-    onChange((old) => ({ ...old, files: old.files.filter(({ name }) => name !== file.name) }));
-
   return (
-    <section class="card" aria-labelledby="manifests-title">
-      <h2 id="manifests-title">Manifests</h2>
-      {isExample(sources) && (
-        <p class="notice" id="example">
-          <strong>This is an example:</strong> a small cluster with mistakes in it, as seen on {EXAMPLE.day}. Open your
-          own files, or{" "}
-          <button type="button" class="link" onClick={() => setText("")}>
-            clear it
-          </button>{" "}
-          and paste.
-        </p>
-      )}
-      <div class={isDragging ? "drop dragging" : "drop"}>
+    <section class={isDragging ? "card dragging" : "card"} aria-labelledby="manifests-title">
+      <div class="headline">
+        <h2 id="manifests-title">Manifests</h2>
+        <span class="hint">Drop YAML or JSON anywhere on the page, or</span>
         <button type="button" class="primary" onClick={() => chooser.current?.click()}>
           Open files
         </button>
-        <span>or drop YAML or JSON on the page</span>
         <input id="files" type="file" multiple hidden ref={chooser} onChange={(event) => choose(event.currentTarget)} />
       </div>
-      {sources.files.length > 0 && <FileList files={sources.files} onRemove={remove} />}
-      <label for="manifests">Text</label>
+      {sources.files.length > 0 && <FileList files={sources.files} onChange={(files) => change(() => ({ files }))} />}
       <textarea
         id="manifests"
-        rows={9}
+        aria-label="Manifests as text"
+        rows={3}
         wrap="off"
         autocomplete="off"
-        placeholder="Paste what this prints:&#10;kubectl get secrets -A -o yaml"
+        placeholder="Or paste what this prints:&#10;kubectl get secrets -A -o yaml"
         value={sources.text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={({ currentTarget: { value } }) => change(() => ({ text: value }))}
         onPaste={(event) => paste(event, event.currentTarget)}
       />
-      {!sources.text && sources.files.length === 0 && (
-        <button type="button" class="link" onClick={() => onChange(() => exampleSources)}>
-          Show the example
-        </button>
-      )}
-      <label for="namespace">
-        Default namespace <small>for objects that name none</small>
+      <label class="beside">
+        Namespace for objects that name none
+        <input
+          id="namespace"
+          type="text"
+          autocomplete="off"
+          autocapitalize="off"
+          aria-invalid={problem !== undefined}
+          aria-describedby="namespace-problem"
+          value={namespace}
+          onInput={(event) => onNamespace(event.currentTarget.value)}
+        />
       </label>
-      <input
-        id="namespace"
-        type="text"
-        autocomplete="off"
-        autocapitalize="off"
-        placeholder="default"
-        value={namespace}
-        onInput={(event) => onNamespace(event.currentTarget.value)}
-      />
+      <Problem id="namespace-problem" text={problem} />
     </section>
   );
 }
 
-function FileList({ files, onRemove }: { files: OpenFile[]; onRemove: (file: OpenFile) => void }): JSX.Element {
+function FileList({ files, onChange }: { files: OpenFile[]; onChange: (files: OpenFile[]) => void }): JSX.Element {
   return (
     <ul class="files" id="opened" aria-label="Open files">
       {files.map((file) => (
         <li key={file.name}>
           <span>{printable(file.name)}</span>
           <small>
-            {file.isReplacement && "replaced, "}
+            {file.name !== file.givenName && "checked beside another of this name, "}
+            {file.earlier && "replaced the earlier paste, "}
             {number(Math.ceil((file.bytes?.length ?? 0) / 1000))} kB
           </small>
-          <button type="button" class="link" aria-label={`Remove ${file.name}`} onClick={() => onRemove(file)}>
+          {file.earlier && (
+            <button type="button" class="link" onClick={() => onChange(withEarlierPaste(files, file))}>
+              Keep both
+            </button>
+          )}
+          <button
+            type="button"
+            class="link"
+            aria-label={`Remove ${file.name}`}
+            onClick={() => onChange(files.filter((other) => other !== file))}
+          >
             Remove
           </button>
         </li>

@@ -1,62 +1,88 @@
-// Reads and changes `presets` in settings of YAML or JSON, and leaves the rest as the user wrote it.
-import { type Document, isMap, isScalar, isSeq, parseDocument, YAMLMap } from "yaml";
+// Reads and changes `presets` in settings of YAML or JSON. A change adds or removes one name in the text
+// itself, so that every other character stays as the user wrote it.
+import { isMap, isScalar, isSeq, type ParsedNode, parseDocument, type YAMLSeq } from "yaml";
 
 /** What settings without `presets` mean. */
-export const DEFAULT_PRESET = "cozystack";
-
-// The failsafe schema keeps each scalar as text, so that `0755` or `no` is written back as it was.
-const parse = (text: string): Document => parseDocument(text, { schema: "failsafe" });
-
-const isNull = (node: unknown): boolean =>
-  node === undefined || node === null || (isScalar(node) && ["", "~", "null"].includes(String(node.value)));
-
-/** An item is a name, or a map with a `name`. */
-const nameOf = (item: unknown): string => String(isMap(item) ? item.get("name") : item);
+const DEFAULT_PRESET = "cozystack";
 
 /** Nothing, if the settings are too broken to tell. */
 export function chosenPresets(text: string): string[] | undefined {
-  const document = parse(text);
-  if (document.errors.length > 0 || !(isMap(document.contents) || isNull(document.contents))) return undefined;
-  const list = document.get("presets", true);
-  if (isNull(list)) return [DEFAULT_PRESET];
-  return isSeq(list) ? list.items.map(nameOf) : undefined;
-}
-
-export function withPreset(text: string, name: string, isChosen: boolean): string {
-  const document = parse(text);
-  const change = <Item>(items: Item[], added: Item, names: string[]): Item[] => {
-    if (!isChosen) return items.filter((_, at) => names[at] !== name);
-    // The first engine that matches wins, and the platform's are narrower than its add-ons'.
-    return name === DEFAULT_PRESET ? [added, ...items] : [...items, added];
-  };
-  const names = chosenPresets(text) ?? [];
-
-  const json = parseJson(text);
-  if (json) {
-    const presets = change(json.presets ?? names, name, names);
-    const indent = /\n([ \t]+)/.exec(text)?.[1];
-    return `${JSON.stringify({ ...json, presets }, null, indent)}\n`;
-  }
-
-  const list = document.get("presets", true);
-  if (isSeq(list)) {
-    list.items = change(list.items, document.createNode(name), names);
-  } else {
-    if (!isMap(document.contents)) document.contents = mapInPlaceOf(document.contents);
-    document.set("presets", document.createNode(change(names, name, names), { flow: true }));
-  }
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
-}
-
-function parseJson(text: string): { presets?: unknown[] } | undefined {
   try {
-    return JSON.parse(text) ?? undefined;
+    const document = parseDocument(text, { merge: true });
+    const settings = document.toJS() ?? {};
+    const list = settings.presets ?? [DEFAULT_PRESET];
+    if (document.errors.length > 0 || settings.constructor !== Object || !Array.isArray(list)) return undefined;
+    return list.map((item) => String(item?.name ?? item));
   } catch {
+    // An alias with no anchor.
     return undefined;
   }
 }
 
-/** An empty document may still carry comments. */
-function mapInPlaceOf(empty: Document["contents"]): YAMLMap {
-  return Object.assign(new YAMLMap(), { commentBefore: empty?.commentBefore, comment: empty?.comment });
+/** Nothing, if that would take more than the name: a preset with settings of its own, or with an anchor. */
+export function withPreset(text: string, name: string, isChosen: boolean): string | undefined {
+  const before = chosenPresets(text) ?? [];
+  // The first engine that matches wins, and the platform's are narrower than its add-ons'.
+  const isFirst = name === DEFAULT_PRESET;
+  const others = before.filter((other) => other !== name);
+  const wanted = !isChosen ? others : isFirst ? [name, ...others] : [...others, name];
+
+  const root = parseDocument(text).contents;
+  // Flow style may be JSON, which needs the quotes.
+  const spell = (word: string): string => (isMap(root) && root.flow ? `"${word}"` : word);
+  const whole = `[${wanted.map(spell).join(", ")}]`;
+  const pair = isMap(root) ? root.items.find(({ key }) => isScalar(key) && key.value === "presets") : undefined;
+  const list = pair?.value;
+
+  let changed: string | undefined;
+  if (isSeq<ParsedNode>(list)) {
+    changed = isChosen ? added(text, list, spell(name), isFirst) : removed(text, list, name);
+    // A block list with no item is null, which would mean the default.
+    if (changed && pair && !list.flow && wanted.length === 0) changed = withValue(changed, pair.key, whole);
+  } else if (pair) {
+    const [start = 0, end = 0] = isScalar(list) ? list.range : [];
+    changed = withValue(splice(text, start, end, ""), pair.key, whole);
+  } else if (isMap(root) && root.flow) {
+    const at = root.range[0] + 1;
+    changed = splice(text, at, at, `"presets": ${whole}${root.items.length > 0 ? ", " : ""}`);
+  } else {
+    const indent = isMap(root) ? text.slice(lineStart(text, root.range[0]), root.range[0]) : "";
+    changed = `${text}${text === "" || text.endsWith("\n") ? "" : "\n"}${indent}presets: ${whole}\n`;
+  }
+  return changed !== undefined && chosenPresets(changed)?.join() === wanted.join() ? changed : undefined;
+}
+
+const splice = (text: string, start: number, end: number, added: string): string =>
+  text.slice(0, start) + added + text.slice(end);
+
+const lineStart = (text: string, at: number): number => text.slice(0, at).lastIndexOf("\n") + 1;
+
+function withValue(text: string, key: ParsedNode, value: string): string {
+  const at = text.indexOf(":", key.range[1]) + 1;
+  return splice(text, at, at, ` ${value}`);
+}
+
+function added(text: string, list: YAMLSeq<ParsedNode>, word: string, isFirst: boolean): string {
+  const start = list.range?.[0] ?? 0;
+  const end = list.items.at(-1)?.range[1];
+  if (list.flow) {
+    if (end === undefined) return splice(text, start + 1, start + 1, word);
+    return isFirst ? splice(text, start + 1, start + 1, `${word}, `) : splice(text, end, end, `, ${word}`);
+  }
+  const indent = text.slice(lineStart(text, start), start);
+  if (isFirst) return splice(text, start, start, `- ${word}\n${indent}`);
+  const lineEnd = `${text}\n`.indexOf("\n", (end ?? 0) - 1);
+  return splice(text, lineEnd, lineEnd, `\n${indent}- ${word}`);
+}
+
+function removed(text: string, list: YAMLSeq<ParsedNode>, name: string): string | undefined {
+  const item = list.items.find((item) => isScalar(item) && item.value === name && !item.anchor);
+  if (!item) return undefined;
+  const [before, after] = [text.slice(0, item.range[0]), text.slice(item.range[1])];
+  if (list.flow) {
+    return /^\s*,/.test(after) ? before + after.replace(/^\s*, */, "") : before.replace(/,\s*$/, "") + after;
+  }
+  // A comment beside it keeps the line.
+  if (/^ +#/.test(after)) return before.replace(/- +$/, "") + after.trimStart();
+  return before.replace(/ *- +$/, "") + after.replace(/^ *\n/, "");
 }

@@ -1,49 +1,65 @@
 // What the user has given: typed text and files, each kept apart so that a line number is its own.
-import type { InputFile } from "../core/shapes";
+import type { InputFile } from "../core/worker";
 
 export interface OpenFile extends InputFile {
-  /** It took the place of an earlier file of this name. */
-  isReplacement?: boolean;
+  /** The name that it came with. A browser does not tell its folder, so several files may have one. */
+  givenName: string;
+  /** The long paste whose place it took. */
+  earlier?: OpenFile;
 }
 
 export interface Sources {
   text: string;
   files: OpenFile[];
+  /** Counts the changes. */
+  revision: number;
 }
 
-export const exampleSources: Sources = { text: EXAMPLE.text, files: [] };
+const PASTED = "pasted text";
+const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
 
-const EXAMPLE_FIRST_LINE = EXAMPLE.text.slice(0, EXAMPLE.text.indexOf("\n"));
+export const NO_SOURCES: Sources = { text: "", files: [], revision: 0 };
+export const EXAMPLE_FILE: InputFile = { name: "the example", bytes: encode(EXAMPLE.text) };
 
-/** The example is still one when it has been edited below its first line. */
-export const isExample = ({ text, files }: Sources): boolean =>
-  files.length === 0 && text.startsWith(EXAMPLE_FIRST_LINE);
-
-export function filesToCheck({ text, files }: Sources): InputFile[] {
-  return text.trim() ? [{ name: "text", bytes: new TextEncoder().encode(text) }, ...files] : files;
+export function ownFiles({ text, files }: Sources): InputFile[] {
+  const opened = files.map(({ name, bytes }) => ({ name, bytes }));
+  return text.trim() ? [{ name: "typed text", bytes: encode(text) }, ...opened] : opened;
 }
 
-/** `name`, or `name (2)` if that is taken. */
-export function freeName(name: string, files: InputFile[]): string {
-  const taken = new Set(files.map((file) => file.name));
-  let free = name;
-  for (let copy = 2; taken.has(free); copy++) free = `${name} (${copy})`;
-  return free;
+export function readFiles(chosen: File[]): Promise<InputFile[]> {
+  return Promise.all(
+    chosen.map(async (file) => {
+      const buffer = await file.arrayBuffer().catch(() => undefined);
+      return { name: file.name, bytes: buffer && new Uint8Array(buffer) };
+    }),
+  );
 }
 
-export async function readFiles(chosen: File[]): Promise<InputFile[]> {
-  const files: InputFile[] = [];
-  for (const file of chosen) {
-    // The worker reports a file without bytes as unread.
-    const buffer = await file.arrayBuffer().catch(() => undefined);
-    files.push({ name: freeName(file.name, files), bytes: buffer && new Uint8Array(buffer) });
+const isSame = (a?: Uint8Array, b?: Uint8Array): boolean =>
+  a?.length === b?.length && (a ?? []).every((byte, at) => byte === b?.[at]);
+
+/** No file replaces another. A second one of a name becomes `name (2)`, unless it is the very same. */
+export function withFiles(files: OpenFile[], added: InputFile[]): OpenFile[] {
+  const all = [...files];
+  const taken = new Set(files.map(({ name }) => name));
+  for (const { name: givenName, bytes } of added) {
+    if (all.some((file) => file.givenName === givenName && isSame(file.bytes, bytes))) continue;
+    let name = givenName;
+    for (let copy = 2; taken.has(name); copy++) name = `${givenName} (${copy})`;
+    taken.add(name);
+    all.push({ name, givenName, bytes });
   }
-  return files;
+  return all;
 }
 
-/** A file that is opened again replaces its earlier content. Only the untouched example gives way. */
-export function withFiles({ text, files }: Sources, added: InputFile[]): Sources {
-  const byName = new Map(files.map((file) => [file.name, file]));
-  for (const file of added) byName.set(file.name, { ...file, isReplacement: byName.has(file.name) });
-  return { text: text === EXAMPLE.text ? "" : text, files: [...byName.values()] };
+/** A long paste takes the place of the last one, as it would in a text area, but can give it back. */
+export function withPaste(files: OpenFile[], text: string): OpenFile[] {
+  const [earlier, bytes] = [files.find(({ name }) => name === PASTED), encode(text)];
+  if (isSame(earlier?.bytes, bytes)) return files;
+  return [...files.filter((file) => file !== earlier), { name: PASTED, givenName: PASTED, bytes, earlier }];
+}
+
+export function withEarlierPaste(files: OpenFile[], paste: OpenFile): OpenFile[] {
+  const kept = files.map((file) => (file === paste ? { ...file, earlier: paste.earlier?.earlier } : file));
+  return withFiles(kept, paste.earlier ? [paste.earlier] : []);
 }

@@ -1,76 +1,69 @@
-// What each box of the signing picture says.
-import type { Holding } from "../core/shapes";
-import { expiryTone, expiryWords, SOON_DAYS } from "../expiry";
-import { count, number } from "../words";
-import { type Group, isSigner } from "./fold";
-import type { Box } from "./graph";
+// What each box says.
+import type { Holding } from "../core/answers";
+import { expiryTone, expiryWords, SOON_DAYS, type Tone } from "../expiry";
+import { count, fullName, number, reference } from "../words";
+import type { Marks } from "./marks";
 
-type Lines = Box["lines"];
-
-export const holdingsOf = ({ members }: Group): Holding[] => members.flatMap(({ holding }) => holding ?? []);
-
-/** A private key that lies where others read it as a matter of course. */
-const isInTheOpen = ({ exposure, has_key }: Holding): boolean =>
-  exposure === "inline" || (exposure === "yes" && has_key);
-
-const isReachable = (holding: Holding): boolean => (holding.reachable_by ?? 0) > 0 || isInTheOpen(holding);
-
-/** An expired certificate comes first, then one that soon will be, then a key that outsiders can get. */
-export function urgency(holding: Holding, now: number): number {
-  if (expiryTone(holding.not_after, now) === "plain") return isReachable(holding) ? 1 : 0;
-  return 2 + now + SOON_DAYS * 86_400 - (holding.not_after ?? 0);
+export interface Line {
+  text: string;
+  tone?: Tone;
 }
 
-export function title(group: Group): string {
-  const { members } = group;
-  const name = members[0]?.name ?? "";
-  if (members.length === 1) return name;
-  if (members.every((member) => member.name === name)) return `${number(members.length)} × ${name}`;
-  if (members.every(isSigner)) return count(members.length, "CA");
-  return members.every(({ holding }) => holding?.role === "leaf")
-    ? `${number(members.length)} leaves`
-    : `${number(members.length)} keys and certificates`;
+interface Alarm extends Line {
+  /** The same in a stack, after a number. */
+  ofSeveral: string;
 }
 
-function holdingLines(holding: Holding, now: number): Lines {
-  const { place, is_ca, has_key, role, not_after, reachable_by } = holding;
-  const what = is_ca ? (has_key ? "CA" : "CA, no key") : role;
-  const lines: Lines = [{ text: `${what} · ${place.namespace || place.kind}` }];
-  if (not_after !== null) lines.push({ text: expiryWords(not_after, now), tone: expiryTone(not_after, now) });
-  if (place.kind === "Certificate") lines.push({ text: "asked of cert-manager" });
-  if (holding.same_as !== null) lines.push({ text: "a copy of another key", tone: "warn" });
-  if (isInTheOpen(holding))
-    lines.push({ text: place.kind === "Secret" ? "the key is exposed" : "a key outside a Secret", tone: "bad" });
-  if (reachable_by) lines.push({ text: `${count(reachable_by, "outsider")} can get the key`, tone: "bad" });
-  return lines;
+/** As much of a pin as tells two keys apart. */
+const PIN_SHOWN = "sha256:".length + 8;
+
+export function title({ content, title, place }: Holding): string {
+  return content === "key" || title === "" ? place.name : title;
 }
 
-function foldLines(holdings: Holding[], now: number): Lines {
-  if (holdings.length === 0) return [{ text: "known only by name" }];
-  const namespaces = new Set(holdings.map(({ place }) => place.namespace));
-  const lines: Lines = [{ text: `in ${count(namespaces.size, "namespace")}` }];
-  const tones = holdings.map(({ not_after }) => expiryTone(not_after, now));
-  const expired = tones.filter((tone) => tone === "bad").length;
-  const soon = tones.filter((tone) => tone === "warn").length;
-  const reachable = holdings.filter(isReachable).length;
-  const first = holdings.reduce((time, { not_after }) => Math.min(time, not_after ?? Infinity), Infinity);
-  if (expired > 0) lines.push({ text: `${number(expired)} expired`, tone: "bad" });
-  if (soon > 0) lines.push({ text: `${number(soon)} expiring within ${SOON_DAYS} days`, tone: "warn" });
-  if (expired + soon === 0 && first < Infinity) lines.push({ text: `first ${expiryWords(first, now)}` });
-  if (reachable > 0) lines.push({ text: `outsiders can get ${count(reachable, "key")}`, tone: "bad" });
-  return lines;
+export const worst = (lines: Line[]): Tone =>
+  (["bad", "warn"] as const).find((tone) => lines.some((line) => line.tone === tone)) ?? "plain";
+
+export function alarms(row: Holding, { onSignature, onConsumers }: Marks, now: number): Alarm[] {
+  const { exposure, has_key, reachable_by, pushed_by, is_copied, not_after } = row;
+  const all: Alarm[] = [];
+  const add = (holds: unknown, tone: Tone, text: string, ofSeveral: string): unknown =>
+    holds && all.push({ tone, text, ofSeveral });
+  const ending = expiryTone(not_after, now);
+  add(ending === "bad", "bad", expiryWords(not_after, now), "expired");
+  add(ending === "warn", "warn", expiryWords(not_after, now), `expiring within ${SOON_DAYS} days`);
+  add(exposure === "yes" && has_key, "bad", "the key is exposed", "with an exposed key");
+  add(exposure === "inline", "bad", "the key lies outside a Secret", "with a key outside a Secret");
+  add(pushed_by.length, exposure === "reachable" ? "bad" : "warn", "the key is sent to a store", "sent to a store");
+  add(reachable_by, "bad", `${count(reachable_by ?? 0, "outsider")} can get the key`, "that outsiders can get");
+  add(is_copied, "warn", "the key has a copy elsewhere", "with a copied key");
+  add(onSignature.length + onConsumers.length, "bad", "", "with an outage");
+  return all;
 }
 
-export function describe(group: Group, now: number): Box {
-  const holdings = holdingsOf(group);
-  const isFold = group.members.length > 1;
-  const details = holdings[0] && !isFold ? holdingLines(holdings[0], now) : foldLines(holdings, now);
-  const tone = ["bad", "warn"].find((worst) => details.some((line) => line.tone === worst)) ?? "plain";
-  const kind = holdings.length === 0 ? "outsider" : group.members.every(isSigner) ? "signer" : "leaf";
-  return {
-    id: group.id,
-    lines: [{ text: title(group) }, ...details],
-    look: `${kind} is-${tone} ${isFold ? "fold" : ""}`,
-    relation: group.parent && `signed by ${title(group.parent)}`,
-  };
+/** What it is, and what tells it from another of its name. */
+export function facts(row: Holding, now: number): Line[] {
+  const { content, is_ca, has_key, place, public_key, not_after } = row;
+  const home = place.kind === "Secret" ? fullName(place) : reference(place);
+  const what = { certificate: is_ca ? "CA" : "Leaf", key: "Key", request: is_ca ? "CA" : "Leaf", bundle: "In" }[
+    content
+  ];
+  const lines = [`${what} · ${home}`];
+  if (content === "certificate" && is_ca && !has_key) {
+    lines[0] = `CA · key not in the input · ${public_key.slice(0, PIN_SHOWN)}`;
+  }
+  if (content === "request") lines.push("requested, and not issued in this input");
+  if (not_after !== null && expiryTone(not_after, now) === "plain") lines.push(expiryWords(not_after, now));
+  return lines.map((text) => ({ text }));
+}
+
+/** A stack says all that its boxes would be red or amber for. */
+export function stackLines(alarms: Alarm[]): Line[] {
+  const groups = new Map<string, Alarm[]>();
+  for (const alarm of alarms) {
+    const group = groups.get(alarm.ofSeveral) ?? [];
+    groups.set(alarm.ofSeveral, group);
+    group.push(alarm);
+  }
+  return [...groups].map(([words, group]) => ({ text: `${number(group.length)} ${words}`, tone: worst(group) }));
 }

@@ -1,67 +1,59 @@
-// The inventory as trees of who signs whom. Each certificate stands once, however many objects hold it.
-import type { Holding } from "../core/shapes";
+// The inventory's rows as trees of who signs whom.
+import type { Holding } from "../core/answers";
 
-export interface Signed {
-  id: string;
+/** A deeper chain would leave its boxes no width on a phone, so it goes on as a tree of its own. */
+const MOST_LEVELS = 10;
+
+export interface Tree {
   /** Absent for a signer that is known only by name. */
-  holding?: Holding;
+  row?: Holding;
   name: string;
-  children: Signed[];
+  children: Tree[];
+  /** Its signer, where no arrow can lead from it: in a ring of CAs, or far down a chain. */
+  signer?: Holding;
 }
 
-export function forest(inventory: Holding[]): Signed[] {
-  const issued = inventory.filter(({ place, renewed_by }) => place.kind === "Secret" && renewed_by === "cert-manager");
-  const namespacesWithIssued = new Set(issued.map(({ place }) => place.namespace));
-  const nodes = new Map<number, Signed>();
-  inventory.forEach((holding, at) => {
-    // A copy of a certificate is no news, but a copy of its key is.
-    if (holding.same_as !== null && !holding.has_key) return;
-    // A cert-manager Certificate stands in for its Secret where the input has none of those, as in a chart.
-    if (holding.place.kind === "Certificate" && namespacesWithIssued.has(holding.place.namespace)) return;
-    nodes.set(at, { id: `row ${at}`, holding, name: holding.place.name, children: [] });
-  });
+export function forest(rows: Holding[]): Tree[] {
+  const trees = rows.map((row): Tree => ({ row, name: row.title, children: [] }));
+  const parentOf = (tree: Tree): Tree | undefined => trees[tree.row?.signed_by ?? -1];
+  const named = new Map<string, Tree>();
+  const roots: Tree[] = [];
 
-  const parents = new Map<Signed, Signed>();
-  const outsiders = new Map<string, Signed>();
-  const roots: Signed[] = [];
-
-  function outsider({ issuer, subject, place }: Holding): Signed | undefined {
-    if (!issuer || issuer === subject) return undefined;
-    const id = `outsider ${issuer} ${issuer.startsWith("Issuer/") ? place.namespace : ""}`;
-    const node = outsiders.get(id) ?? { id, name: issuer, children: [] };
-    if (!outsiders.has(id)) roots.push(node);
-    outsiders.set(id, node);
-    return node;
+  function namedSigner({ signer, place }: Holding): Tree {
+    const id = `${signer} ${signer.startsWith("Issuer/") ? place.namespace : ""}`.trim();
+    const tree = named.get(id) ?? {
+      name: signer.startsWith("Issuer/") ? `${signer} in ${place.namespace}` : signer,
+      children: [],
+    };
+    if (!named.has(id)) roots.push(tree);
+    named.set(id, tree);
+    return tree;
   }
 
-  function signerOf(holding: Holding): Signed | undefined {
-    const at = (inventory[holding.same_as ?? -1] ?? holding).signed_by;
-    return at === null ? outsider(holding) : (nodes.get(at) ?? nodes.get(inventory[at]?.same_as ?? -1));
-  }
-
-  function descendsFrom(node: Signed | undefined, ancestor: Signed): boolean {
-    while (node && node !== ancestor) node = parents.get(node);
-    return node !== undefined;
-  }
-
-  for (const node of nodes.values()) {
-    const signer = node.holding && signerOf(node.holding);
-    // Two CAs may sign each other. The ring is cut, so that both are still drawn.
-    if (signer && !descendsFrom(signer, node)) {
-      parents.set(node, signer);
-      signer.children.push(node);
-    } else {
-      roots.push(node);
+  const levels = new Map<Tree, number>();
+  for (const start of trees) {
+    const unplaced = new Set<Tree>();
+    for (let tree: Tree | undefined = start; tree && !levels.has(tree) && !unplaced.has(tree); tree = parentOf(tree)) {
+      unplaced.add(tree);
+    }
+    // From the top down. In a ring the top one's signer has no level yet, and so the ring is cut there.
+    for (const tree of [...unplaced].reverse()) {
+      const parent = parentOf(tree);
+      const level = (parent && levels.get(parent)) ?? MOST_LEVELS;
+      levels.set(tree, level < MOST_LEVELS ? level + 1 : 1);
+      if (parent && level < MOST_LEVELS) parent.children.push(tree);
+      else if (!parent && tree.row?.signature === "unverified") namedSigner(tree.row).children.push(tree);
+      else roots.push(Object.assign(tree, { signer: parent?.row }));
     }
   }
   return roots;
 }
 
-/** The nodes, and all that they sign. */
-export function withDescendants(nodes: Signed[]): Signed[] {
-  const all = [...nodes];
-  for (const node of all) {
-    for (const child of node.children) all.push(child);
+/** The rows of these trees, at every level. */
+export function rowsIn(trees: Tree[]): Holding[] {
+  const all = [...trees];
+  for (const tree of all) {
+    for (const child of tree.children) all.push(child);
   }
-  return all;
+  return all.flatMap(({ row }) => row ?? []);
 }

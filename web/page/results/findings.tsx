@@ -1,11 +1,19 @@
 import type { JSX } from "preact";
-import type { Finding } from "../core/shapes";
+import type { Reported } from "../core/answers";
 import { type Column, Detail, Table } from "../table";
-import { fullName, location, printable } from "../words";
+import { Prose } from "../text";
+import { fullName, location, printable, reference } from "../words";
 
-const where = ({ kind, file, fieldLine }: Finding): string => `${kind} in ${location(file, fieldLine)}`;
+const where = ({ kind, file, fieldLine }: Reported): string => `${kind} in ${location(file, fieldLine)}`;
 
-const COLUMNS: Column<Finding>[] = [
+const remarks = ({ certain, date, related }: Reported): string =>
+  [
+    certain ? "" : "This rests on something that the input does not show.",
+    date ? `Due on ${date}.` : "",
+    related.length > 0 ? `See also ${related.map(reference).join(", ")}.` : "",
+  ].join(" ");
+
+const COLUMNS: Column<Reported>[] = [
   {
     title: "Action",
     text: ({ action }) => action,
@@ -24,18 +32,19 @@ const COLUMNS: Column<Finding>[] = [
   },
   {
     title: "Finding",
-    text: ({ field, message }) => `${field}: ${message}`,
-    cell: ({ field, message }) => (
+    text: (finding) => `${finding.field}: ${finding.message} ${remarks(finding)}`,
+    cell: (finding) => (
       <>
-        <code>{printable(field)}</code>: {printable(message)}
+        <code>{printable(finding.field)}</code>: <Prose text={finding.message} />
+        <Detail text={remarks(finding)} />
       </>
     ),
   },
 ];
 
-export function Findings({ findings }: { findings: Finding[] }): JSX.Element {
+export function Findings({ findings }: { findings: Reported[] }): JSX.Element {
   return (
-    <section class="card" id="findings-section" aria-labelledby="findings-title">
+    <section class="card" id="findings-section" tabIndex={-1} aria-labelledby="findings-title">
       <h2 id="findings-title">Findings</h2>
       <p class="hint">A denial is a write that the policy would refuse. A warning lets the write through.</p>
       <Table id="findings" noun="findings" rows={findings} columns={COLUMNS} sortBy="Action" />

@@ -1,39 +1,41 @@
 import type { JSX } from "preact";
-import type { Holding } from "../core/shapes";
+import { useMemo } from "preact/hooks";
+import type { Holding } from "../core/answers";
 import { expiryTone, expiryWords } from "../expiry";
+import { title } from "../picture/boxes";
 import { type Column, Detail, Table } from "../table";
-import { fullName, printable } from "../words";
+import { count, printable, reference } from "../words";
 
 interface Props {
-  id: string;
   rows: Holding[];
   now: number;
   onChoose: (row: Holding) => void;
 }
 
-const where = ({ place, field }: Holding): string => (field ? `${place.kind}, ${field}` : place.kind);
+export const signerOf = ({ signature, signer }: Holding): string => (signature === "itself" ? "itself" : signer);
 
-export function InventoryTable({ id, rows, now, onChoose }: Props): JSX.Element {
-  const columns: Column<Holding>[] = [
+const where = ({ place, holders }: Holding): string =>
+  reference(place) + (holders.length > 1 ? `, and ${count(holders.length - 1, "more object")}` : "");
+
+function columns(now: number, onChoose: Props["onChoose"]): Column<Holding>[] {
+  return [
     {
-      title: "Object",
-      text: (row) => [fullName(row.place), where(row), row.subject, ...row.dns_names].join(" "),
+      title: "Subject",
+      text: (row) =>
+        [title(row), ...row.dns_names, ...[row, ...row.holders].map(({ place }) => reference(place))].join(" "),
       cell: (row) => (
         <>
           <button type="button" class="link" onClick={() => onChoose(row)}>
-            {printable(fullName(row.place))}
+            {printable(title(row))}
           </button>
           <Detail text={where(row)} />
         </>
       ),
     },
-    { title: "Role", text: ({ role }) => role },
-    { title: "Exposed", text: ({ exposure }) => exposure },
-    { title: "Owner", text: ({ owner }) => owner },
-    { title: "Signer", text: ({ signer }) => signer },
+    { title: "Signer", text: signerOf },
     {
       title: "Expires",
-      text: ({ expires }) => expires,
+      text: ({ expires, not_after }) => `${expires} ${expiryWords(not_after, now)}`,
       rank: ({ not_after }) => not_after ?? Number.MAX_SAFE_INTEGER,
       cell: ({ expires, not_after }) => (
         <span class={`whole ${expiryTone(not_after, now)}`}>
@@ -42,6 +44,18 @@ export function InventoryTable({ id, rows, now, onChoose }: Props): JSX.Element 
         </span>
       ),
     },
+    { title: "Renewer", text: ({ renewed_by }) => renewed_by },
+    { title: "Exposed", text: ({ exposure }) => exposure },
   ];
-  return <Table id={id} noun="keys and certificates" rows={rows} columns={columns} sortBy="Expires" />;
+}
+
+export function Inventory({ rows, now, onChoose }: Props): JSX.Element {
+  const shown = useMemo(() => columns(now, onChoose), [now, onChoose]);
+  return (
+    <section class="card" id="inventory-section" tabIndex={-1} aria-labelledby="inventory-title">
+      <h2 id="inventory-title">Inventory</h2>
+      <p class="hint">Each certificate and key once, the first to expire on top.</p>
+      <Table id="inventory" noun="keys and certificates" rows={rows} columns={shown} sortBy="Expires" />
+    </section>
+  );
 }

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Labelled } from "../core/shapes";
+import type { Labelled } from "../core/answers";
 import { type Column, Detail, Table } from "../table";
 import { fullName, printable } from "../words";
 
@@ -31,7 +31,7 @@ const COLUMNS: Column<Labelled>[] = [
 
 export function Labels({ labelled }: { labelled: Labelled[] }): JSX.Element {
   return (
-    <section class="card" id="labels-section" aria-labelledby="labels-title">
+    <section class="card" id="labels-section" tabIndex={-1} aria-labelledby="labels-title">
       <h2 id="labels-title">Labels</h2>
       <p class="hint">
         Installed in a cluster, the policy labels each object with what it holds, its owner and its expiry, so that{" "}

@@ -1,40 +1,79 @@
+// The picture is true.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { company, manyCas, shapes } from "../clusters";
 import type { Tab } from "../tab";
 
 export function pictureTests(tab: Tab): void {
-  test("the picture shows who signs whom, what expires soon, and who can reach a key", async () => {
+  test("every arrow comes from the real signer, and roots of one name are told apart", async () => {
+    await tab.open(await shapes());
+    await tab.summary();
+    const chain = [1, 2, 3, 4, 5, 6, 7, 8, 9, 11].map((level) => `chain-${level} --> chain-${level + 1}`);
+    const arrows = await tab.arrows();
+    const ring = arrows.find((arrow) => /^ring-(a --> ring-b|b --> ring-a)$/.test(arrow));
+    assert.deepEqual(arrows.sort(), [...chain, ring, "absent ..> orphan", "chain-1 ..> wanted"].sort());
     const boxes = await tab.text("#signers .box");
-    assert.match(boxes, /^corp-ca CA · cert-manager .*signed by corp-root$/m);
-    assert.match(boxes, /^\d+ leaves .*signed by corp-ca$/m);
-    assert.match(await tab.text("#signers .box.is-bad"), /^nginx .* a key outside a Secret$/m);
-    assert.match(await tab.text("#signers .box .warn"), /expires in \d+ days/);
+    assert.match(boxes, /^chain-11 .* signed by chain-10$/m);
+    assert.match(boxes, /^ring-. .* signed by ring-.$/m);
+    assert.match(boxes, /^wanted CA · Certificate chain\/wanted requested/m);
 
-    await tab.press("#signers .box", "linkerd-identity-issuer");
-    assert.equal(await tab.text("#chosen h3"), "Who can reach linkerd/linkerd-identity-issuer");
-    assert.match(
-      await tab.text("#paths .box"),
-      /^helpdesk Group · can get the key$.*^enters a Pod .* Deployment\/linkerd\/linkerd-identity$/ms,
-    );
+    const twins = boxes.split("\n").filter((box) => box.startsWith("twin "));
+    assert.match(twins.join("\n"), /expired 1 day ago\n.*expires in 9 years$/);
+    for (const twin of twins) {
+      await tab.choose(twin);
+      assert.ok((await tab.text("#facts")).includes(/sha256:\S+/.exec(twin)?.[0] ?? "no pin"));
+      assert.deepEqual(await tab.texts('.box[aria-pressed="true"]'), [twin]);
+    }
   });
 
-  test("the picture, its paths and the presets work by keyboard", async () => {
-    const { keyboard } = tab.page;
-    await tab.tabTo(".skip");
-    await keyboard.press("Enter");
-    await tab.tabTo("#signers .box");
-    assert.match(await tab.text(".box:focus"), /^corp-root /);
-    await keyboard.press("ArrowRight");
-    await keyboard.press("Enter");
-    assert.equal(await tab.text("#chosen h3"), "Who can reach cert-manager/corp-ca");
-    await tab.page.waitForSelector("#paths");
-    await tab.tabTo("#reach summary");
-    await keyboard.press("Enter");
-    assert.match(await tab.text("#access tbody tr"), /^\S+ outsider \w+: .*Binding\//);
+  test("sixty CAs of one name each have a tree, once the stack is open", async () => {
+    await tab.open(await manyCas());
+    await tab.summary();
+    assert.match(await tab.text("#signers .box.is-warn"), /^db CA · team-59\/db-ca .* has a copy elsewhere$/);
+    await tab.press("#signers .stack", "20 more CAs");
+    assert.deepEqual(await tab.texts("#signers .stack"), []);
+    assert.match(await tab.text(".box:focus"), /^db CA · team-/);
+    const trees = await tab.texts(".forest > li");
+    assert.equal(trees.filter((tree) => /^db CA · team-(\d+)\/db-ca .* db-\1 Leaf/.test(tree)).length, 60);
+  });
 
-    await tab.page.focus("#settings");
-    await tab.tabTo('[value="cozystack"]');
-    await keyboard.press(" ");
-    assert.equal(await tab.value("#settings"), "presets: []\n");
+  test("outages stand on their edges, and a chosen key says what trusts it and what breaks", async () => {
+    await tab.open(await company());
+    await tab.summary();
+    assert.deepEqual((await tab.arrows()).sort(), [
+      "Corp CA --> web.example",
+      "Corp CA --untrusted-certificate> ConfigMap shop/earlier",
+      "Corp Root --> Corp CA",
+      "Earlier CA --stale-certificate> api.example",
+      "web.example --wrong-name> Ingress shop/web",
+    ]);
+    await tab.choose("Corp Root");
+    assert.match(await tab.text("#who-can"), /does not have its private key/);
+    assert.match(await tab.text("#trust"), /ConfigMap argocd\/trust.* ConfigMap shop\/trust/);
+    assert.ok(await tab.isInView("#trust"));
+    await tab.choose("Corp CA");
+    const steps = await tab.page.$eval("#rotation", ({ textContent }) => textContent);
+    assert.match(steps, /shop\/web-tls.*Pod shop\/web/);
+    await tab.choose("web.example");
+    assert.match(await tab.text("#users"), /Pod shop\/web/);
+    assert.match(await tab.text("#its-findings"), /wrong-name on Ingress shop\/web/);
+  });
+
+  test("of four quick choices the worker is asked only the first and the last", async () => {
+    // The worker's answers are held back, as on a large dump.
+    await tab.page.evaluate(`{
+      const post = Worker.prototype.postMessage;
+      window.held = [];
+      Worker.prototype.postMessage = function (...message) { held.push(() => post.apply(this, message)); };
+      window.release = () => { Worker.prototype.postMessage = function (...message) { held.push(0); post.apply(this, message); }; held[0](); };
+    }`);
+    await tab.press("#signers button", "cert-manager/corp-root");
+    await tab.page.waitForFunction("held.length === 1");
+    for (const name of ["cert-manager/corp-ca", "bank/db-ca", "linkerd/linkerd-identity-issuer"]) {
+      await tab.press("#signers button", name);
+    }
+    await tab.page.evaluate("release()");
+    assert.match(await tab.text("#trust"), /ConfigMap linkerd\/linkerd-identity-trust-roots/);
+    assert.equal(await tab.page.evaluate("held.length"), 2);
   });
 }

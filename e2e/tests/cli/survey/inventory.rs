@@ -189,3 +189,15 @@ fn many_leaves_and_long_names_neither_push_a_ca_out_nor_widen_the_table() {
     assert!(text.lines().all(|line| line.len() <= 140), "{text}");
     assert!(text.contains("\ninterior-ca ") && text.contains("And 10 more rows"), "{text}");
 }
+
+#[test]
+fn the_example_alerts_name_only_metrics_that_are_printed() {
+    let printed = run("inventory -o prometheus", &corp()) + &run("check -o prometheus", &corp());
+    let rules = std::fs::read_to_string(pki_contract_e2e::project("examples/prometheus-alert.yaml")).unwrap();
+    let words = rules.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let metrics: Vec<_> = words.filter(|word| word.starts_with("pki_contract_")).collect();
+    assert!(metrics.contains(&"pki_contract_findings"));
+    for metric in metrics {
+        assert!(printed.contains(&format!("# TYPE {metric} gauge")), "{metric}");
+    }
+}

@@ -19,6 +19,7 @@ pub use plan::{Action, Item, Step};
 
 /// Each list has an object once, in the order of the input.
 #[derive(Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Impact<'a> {
     /// The CA's pin, if its key or its certificate is in the input.

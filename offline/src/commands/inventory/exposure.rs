@@ -10,6 +10,7 @@ use crate::reach::Reach;
 
 /// The worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Exposure {
     /// An `exposed` item of the settings matches it.
@@ -86,6 +87,10 @@ impl<'i, 'a> Exposures<'i, 'a> {
     /// The same for a key's home. A key is as open as the most open of its copies.
     pub fn describe_copies(&self, home: HolderId, copies: &BTreeSet<HolderId>, row: &mut Holding) {
         self.describe(self.index.holder(home), row);
+        // A leaf may share its Secret with a CA.
+        if !row.is_ca && row.exposure == Exposure::Unguarded {
+            row.exposure = Exposure::No;
+        }
         let copies = || copies.iter().map(|id| self.index.holder(*id));
         row.exposed = copies().any(|copy| copy.marks.is_exposed);
         if row.exposed {

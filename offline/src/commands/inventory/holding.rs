@@ -9,6 +9,7 @@ use crate::Place;
 /// sooner has an extra row. In the distinct one, `place` is the certificate's home. Text that is not
 /// known is empty.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Holding {
     pub place: Place,
     pub content: Content,
@@ -75,6 +76,7 @@ impl Holding {
 
 /// What a row stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Content {
     Certificate,
@@ -87,6 +89,7 @@ pub enum Content {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Signature {
     /// It is self-signed.
@@ -100,6 +103,7 @@ pub enum Signature {
 
 /// An object that holds a distinct certificate, or its key.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Held {
     pub place: Place,
     pub has_key: bool,
@@ -107,6 +111,7 @@ pub struct Held {
 
 /// One certificate in one field.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Listed {
     pub field: String,
     pub subject: String,

@@ -8,6 +8,7 @@ mod holding;
 mod mermaid;
 mod objects;
 mod prometheus;
+mod users;
 
 use std::collections::HashMap;
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::reach::{Access, NotFollowed, Way};
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "WhoCanAnswer"))]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     /// Those who get every key. Empty where there is only one key.
@@ -17,6 +18,7 @@ pub struct Answer {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Known {
     Known,
@@ -25,6 +27,7 @@ pub enum Known {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct KeyAnswer {
     pub namespace: String,
@@ -38,6 +41,7 @@ pub struct KeyAnswer {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Subjects {
     /// By standing.
     pub access: Vec<Row>,
@@ -47,6 +51,7 @@ pub struct Subjects {
 
 /// One subject, with its most direct way.
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Row {
     #[serde(flatten)]
     pub first: Access,
@@ -55,6 +60,7 @@ pub struct Row {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     Outsider,

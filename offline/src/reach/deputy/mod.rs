@@ -23,6 +23,7 @@ pub use installed::Installed;
 
 /// A deputy that is installed, and whose ways are not followed.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NotFollowed {
     pub name: String,
     /// The object that shows it. Absent where only the settings do.

@@ -14,6 +14,7 @@ use crate::index::{Index, KeyId, Secret};
 use crate::{Object, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Trust,
@@ -25,6 +26,7 @@ pub enum Action {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Step<'a> {
     pub action: Action,
     pub title: &'static str,
@@ -34,6 +36,7 @@ pub struct Step<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Item<'a> {
     /// The object to act on.
     pub place: &'a Place,
