@@ -17,6 +17,10 @@ mod rules;
 mod tests;
 mod verdict;
 
+// For the macro `views!`, which the offline crate uses too.
+#[doc(hidden)]
+pub use resource::json::MapOnly;
+
 /// Answers Kubewarden's `validate` call at the Unix time `now`, without look-ups.
 ///
 /// The payload is `{"request": ..., "settings": ...}`, and the answer is a validation response, both in JSON.

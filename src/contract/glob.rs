@@ -3,16 +3,8 @@
 use super::schema::{Globs, Text};
 
 /// `*` fits any text.
-#[inline]
 pub fn fits(glob: &str, text: &str) -> bool {
-    // Each Secret meets hundreds of globs, and a call costs more than this test.
-    match (glob.as_bytes(), text.as_bytes()) {
-        ([first, ..], [other, ..]) if first != other && *first != b'*' => false,
-        (glob, text) => fits_from_the_ends(glob, text),
-    }
-}
-
-fn fits_from_the_ends(mut glob: &[u8], mut text: &[u8]) -> bool {
+    let (mut glob, mut text) = (glob.as_bytes(), text.as_bytes());
     // Most globs are settled by their two ends, however long the text.
     while let ([first, glob_rest @ ..], [same, text_rest @ ..]) = (glob, text)
         && *first != b'*'
@@ -102,7 +94,6 @@ impl Globs {
     }
 
     /// A list that was not given admits anything.
-    #[inline]
     pub fn admits(&self, text: &str) -> bool {
         !self.is_given() || any_fits(&self.0, |glob| fits(glob, text))
     }

@@ -35,14 +35,9 @@ fn pairs_fit(wanted: &TextMap, pairs: &Pairs) -> bool {
 }
 
 impl Match {
-    /// The name rules out nearly every entry of the table, so that test is made in the caller's loop.
-    #[inline]
     pub fn fits(&self, target: &MatchTarget, derived: Derived) -> bool {
-        self.names.admits(target.name) && self.fits_beyond_the_name(target, derived)
-    }
-
-    fn fits_beyond_the_name(&self, target: &MatchTarget, derived: Derived) -> bool {
-        self.namespaces.admits(target.namespace)
+        self.names.admits(target.name)
+            && self.namespaces.admits(target.namespace)
             && self.exposed.is_none_or(|wanted| wanted == derived.exposed)
             && pairs_fit(&self.labels, target.labels)
             && pairs_fit(&self.annotations, target.annotations)

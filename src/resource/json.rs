@@ -19,11 +19,34 @@ macro_rules! __views {
     ($($(#[doc = $doc:literal])* $seen:vis struct $name:ident<'a> $fields:tt)+) => {$(
         $(#[doc = $doc])*
         #[derive(Default, serde::Deserialize)]
-        #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+        #[serde(remote = "Self", default, rename_all = "camelCase", bound = "'de: 'a")]
         $seen struct $name<'a> $fields
+
+        impl<'de: 'a, 'a> serde::Deserialize<'de> for $name<'a> {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                Self::deserialize($crate::MapOnly(deserializer))
+            }
+        }
     )+};
 }
 pub use __views as views;
+
+/// serde would also read a struct from a list, which Kubernetes refuses. The code for that is left out of the module too.
+#[doc(hidden)]
+pub struct MapOnly<D>(pub D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for MapOnly<D> {
+    type Error = D::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_map(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
 
 /// A field that is not what its kind says.
 #[derive(Clone, Debug, PartialEq)]

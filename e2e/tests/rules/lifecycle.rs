@@ -89,6 +89,7 @@ fn bad_input_is_refused_by_field_and_never_quoted() {
         (leak().with("/data/k", "hunter2!"), "data.k"),
         (leak().with("/data/k", json!(["hunter2"])), "data.k"),
         (leak().with("/data", "hunter2"), "data"),
+        (certificate("a", "Issuer/a", "privateKey: [hunter2]"), "spec.privateKey"),
         (leak().with("/metadata/labels/a", 7), "metadata.labels.a"),
         (certificate("a", "Issuer/a", "dnsNames: [a, {hunter2: 1}]"), "spec.dnsNames[1]"),
     ] {
