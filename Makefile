@@ -10,6 +10,8 @@ FUZZ_SECONDS ?= 600
 
 # The linker otherwise pads every call and address in the module to five bytes.
 COMPACT := -C link-arg=--compress-relocations
+# Less inlining makes the module a tenth smaller, which keeps it under 2 MiB, for 1% more instructions on a new leaf.
+COMPACT += -C llvm-args=-inline-threshold=60 -C llvm-args=-inlinehint-threshold=225
 # Lints while it compiles. `cargo clippy` would go through every dependency a second time.
 CLIPPY := RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
 # Always the whole workspace: with fewer packages Cargo picks other features, and compiles dependencies again.

@@ -30,8 +30,10 @@ engines:
             - endpoint-resolver-ca
       # The operator makes this CA anew when it starts and finds its serving Secret lost.
       - {role: ca, match: {namespaces: [hypershift], names: [webhook-serving-ca]}}
-      # The break-glass signers rotate weekly.
-      - {role: ca, match: {names: [customer-system-admin-signer, sre-system-admin-signer]}}
+      # The break-glass signers get a new key every few days, and their bundles keep the old certificates.
+      - role: ca
+        match: {names: [customer-system-admin-signer, sre-system-admin-signer]}
+        generationAnnotation: auth.openshift.io/certificate-not-after
       # A self-signed CA that also serves.
       - {role: credentials, match: {names: [capi-webhooks-tls]}}
     configMaps:

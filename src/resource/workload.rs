@@ -29,16 +29,16 @@ views! {
     }
     struct Variable<'a> { value_from: Option<Box<ValueFrom<'a>>> }
     struct ValueFrom<'a> {
-        secret_key_ref: Option<Source<'a>>,
-        config_map_key_ref: Option<Source<'a>>,
+        secret_key_ref: Option<DataRef<'a>>,
+        config_map_key_ref: Option<DataRef<'a>>,
     }
     struct EnvFrom<'a> {
-        secret_ref: Option<Source<'a>>,
-        config_map_ref: Option<Source<'a>>,
+        secret_ref: Option<DataRef<'a>>,
+        config_map_ref: Option<DataRef<'a>>,
     }
     struct Volume<'a> {
-        secret: Option<Source<'a>>,
-        config_map: Option<Source<'a>>,
+        secret: Option<DataRef<'a>>,
+        config_map: Option<DataRef<'a>>,
         projected: Nullable<Projected<'a>>,
         csi: Option<Box<Csi<'a>>>,
     }
@@ -48,10 +48,10 @@ views! {
     }
     struct Projected<'a> { sources: Items<Projection<'a>> }
     struct Projection<'a> {
-        secret: Option<Source<'a>>,
-        config_map: Option<Source<'a>>,
+        secret: Option<DataRef<'a>>,
+        config_map: Option<DataRef<'a>>,
     }
-    struct Source<'a> {
+    struct DataRef<'a> {
         name: Str<'a>,
         secret_name: Str<'a>,
         key: Str<'a>,
@@ -183,7 +183,7 @@ impl<'a> Workload<'a> {
     }
 
     /// Reads only the fields that Kubernetes reads in this place, so that a stray one hides nothing.
-    fn mount<'w>(&self, kind: Kind, place: Place, source: &'w Source) -> Mount<'w> {
+    fn mount<'w>(&self, kind: Kind, place: Place, source: &'w DataRef) -> Mount<'w> {
         let name = match (kind, place) {
             (Kind::Secret, Place::Volume(_)) => &source.secret_name,
             _ => &source.name,

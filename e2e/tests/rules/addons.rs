@@ -109,7 +109,7 @@ fn a_mesh_ca_is_admitted_however_it_is_installed() {
         on(linkerd(&middle)).by("alice"),
         on(issued("linkerd-identity-issuer")),
         on(asked("linkerd-identity-issuer")),
-        on(update(linkerd(&middle), linkerd(&OTHER_CA))),
+        on(update(linkerd(&middle), linkerd(&Spec { seed: 1, ..Spec::ca("mesh") }.signed_by(&CA)))),
         on(tls("linkerd-trust-anchor", &CA)),
     ];
     assert_admitted_as("linkerd ca", &linkerd_cas);

@@ -96,7 +96,7 @@ fn only_writers_set_the_data() {
         "Kamaji, for an application named a-talos": create(ca(&CA).with("/metadata/name", "kubernetes-a-talos-ca")).by("system:serviceaccount:cozy-kamaji:kamaji-controller-manager") => "admit";
         "its Cluster API provider": create(secret("kubernetes-a-kubeconfig", &[("value", b"x")]).label("kamaji.clastix.io/component", "capi")).by("system:serviceaccount:cozy-cluster-api:a") => "admit";
         "someone else": create(ca(&CA)).by("someone") => "warn wrong-writer";
-        "someone else changes it": update(ca(&CA), ca(&OTHER_CA)).by("someone") => "warn wrong-writer";
+        "someone else changes it": update(ca(&CA), ca(&OTHER_CA)).by("someone") => "warn wrong-writer ca-lost";
         "someone else annotates it": update(ca(&CA), ca(&CA).annotate("a", "b")).by("someone") => "admit";
         "someone else creates it empty": create(secret("etcd-ca-tls", &[("tls.crt", b"")])).by("someone") => "admit";
     }

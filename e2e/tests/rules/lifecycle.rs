@@ -19,7 +19,7 @@ fn what_is_not_a_write_of_a_known_kind_is_untouched() {
         write.clone().with("/operation", "DELETE"),
         write.clone().with("/subResource", "status"),
         write.clone().with("/kind/group", "example.org"),
-        write.with("/kind/kind", "ConfigMap"),
+        write.with("/kind/kind", "Endpoints"),
     ] {
         assert_eq!(host::validate(&request, &json!({}), &Cluster::default()), json!({"accepted": true}));
     }
@@ -42,7 +42,7 @@ fn nothing_stored_is_stuck() {
         "the annotation is rewritten": update(applied("a:", &LEAF.key), applied("b:", &LEAF.key)) => "warn exposed-key";
         "its key goes into a second one": update(applied("", &LEAF.key), applied("", &LEAF.key).annotate("b", &LEAF.key)) => "deny exposed-key";
         "with another key": update(applied("", &LEAF.key), applied("", &CA.key)) => "deny exposed-key";
-        "an old offender renews": update(tls("nats-a-tls", &CA), tls("nats-a-tls", &OTHER_CA)) => "warn wrong-role";
+        "an old offender renews": update(tls("nats-a-tls", &CA), tls("nats-a-tls", &Spec::ca("interior-ca").days(0, 90).self_signed())) => "warn wrong-role";
         "a sound one starts to offend": update(tls("nats-a-tls", &LEAF), tls("nats-a-tls", &CA)) => "deny wrong-role";
     }
 }

@@ -89,6 +89,9 @@ fn hypershift_admits_its_oddities() {
     let bundle = |name, text: &str| object("v1", "ConfigMap", name).with("/data/ca.crt", text);
     let webhook_ca = |identity: &Identity| tls("webhook-serving-ca", identity).within("hypershift");
     let reencoded = tls("root-ca", &root).field("tls.key", armour("EC PRIVATE KEY", &root.traditional_der));
+    let break_glass = |ca: &Identity, end| {
+        tls("sre-system-admin-signer", ca).annotate("auth.openshift.io/certificate-not-after", end)
+    };
     table! {
         "two years": on(serving(-1, 700)) => "deny wrong-lifetime";
         "two years, by override": serving(-1, 700).under(tuned) => "admit";
@@ -97,15 +100,15 @@ fn hypershift_admits_its_oddities() {
         "the service CA": on(create(tls("kas-server-crt", &LEAF).annotate("service.beta.openshift.io/originating-service-name", "a"))) => "admit";
         "unmanaged etcd": on(create(tls("etcd-client-tls", &LEAF).field("etcd-client-ca.crt", &CA.crt))) => "admit";
         "a CA that serves": on(create(tls("capi-webhooks-tls", &CA))) => "admit";
-        "a break-glass signer rotates": on(update(tls("sre-system-admin-signer", &CA), tls("sre-system-admin-signer", &root))) => "admit";
+        "a break-glass signer rotates": on(update(break_glass(&CA, "2027-01-07T00:00:00Z"), break_glass(&root, "2027-01-09T00:00:00Z"))) => "admit";
         "the same key, encoded anew": on(update(tls("root-ca", &root), reencoded)) => "admit";
-        "a CA is emptied": on(update(tls("root-ca", &root), secret("root-ca", &[]))) => "admit";
+        "a CA is emptied": on(update(tls("root-ca", &root), secret("root-ca", &[]))) => "warn ca-lost";
         "and filled again": on(update(secret("root-ca", &[]), tls("root-ca", &CA))) => "admit";
-        "the operator makes its webhook CA anew": on(update(webhook_ca(&root), webhook_ca(&CA))) => "admit";
+        "the operator makes its webhook CA anew": on(update(webhook_ca(&root), webhook_ca(&CA))) => "warn ca-lost";
         "a trust bundle with a leaf": on(create(bundle("root-ca", &LEAF.crt))) => "admit";
         "a trust bundle with a key": on(create(bundle("root-ca", &CA.key))) => "deny exposed-key";
         "in binaryData": on(create(bundle("etcd-ca", "").with("/binaryData/a", b64(&CA.key_der)))) => "deny exposed-key";
-        "another ConfigMap": on(create(bundle("other", &CA.key))) => "admit";
+        "another ConfigMap": on(create(bundle("other", &CA.key))) => "warn inline-key";
     }
     let write = on(serving(-1, 300)).beside(&[&bundle("root-ca", &root.crt)]);
     assert_eq!(write.outcome(), "admit");
@@ -275,7 +278,7 @@ fn replicators_spread_no_key_everywhere_and_no_ca_key_anywhere() {
         "no key": on(create(marked(&CA, "M/replicate-to: .*").field("tls.key", ""))) => "warn unusable-certificate";
         "a CA's key": on(create(marked(&CA, "M/replicate-to: a"))) => "deny ca-key-copied";
         "a CA's Certificate": on(create(template)) => "deny ca-key-copied";
-        "an old opt-in renews": on(update(marked(&CA, "M/replicate-to: a"), marked(&OTHER_CA, "M/replicate-to: a"))) => "warn ca-key-copied";
+        "an old opt-in renews": on(update(marked(&CA, "M/replicate-to: a"), marked(&OTHER_CA, "M/replicate-to: a"))) => "warn ca-key-copied ca-lost";
         "an old opt-in widens": on(update(marked(&CA, "M/replicate-to: a"), marked(&CA, "M/replicate-to: 'a,b'"))) => "deny ca-key-copied";
         "an old copy renews": on(update(marked(&CA, "M/replicated-at: x"), marked(&OTHER_CA, "M/replicated-at: z"))) => "warn ca-key-copied";
         "a new copy": on(create(marked(&CA, "R/reflects: a/b"))) => "deny ca-key-copied";

@@ -4,8 +4,8 @@ use crate::resource::{Items, Str, views};
 use crate::rules::prelude::*;
 
 views! {
-    struct Alert<'a> { event_sources: Items<Source<'a>> }
-    struct Source<'a> { namespace: Str<'a> }
+    struct Alert<'a> { event_sources: Items<EventSource<'a>> }
+    struct EventSource<'a> { namespace: Str<'a> }
 }
 
 pub const fn check(run: fn(&Case, &mut Findings) -> Result<(), Fault>) -> Check {
