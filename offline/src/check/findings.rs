@@ -8,7 +8,7 @@ use pki_contract::internals::verdict::{Outcome, Verdict};
 
 use super::registry;
 use super::reported::{Reported, Severity};
-use crate::index::Order;
+use crate::index::Issuance;
 use crate::input::{Object, Place};
 
 /// A finding may concern thousands of objects, and a reader needs only a few to start from.
@@ -60,10 +60,10 @@ impl<'a> Findings<'a> {
     }
 
     /// An exception names a Certificate by its `secretName`.
-    pub fn add_for_order(&mut self, order: &Order<'a>, finding: Finding) -> &mut Entry<'a> {
+    pub fn add_for_issuance(&mut self, issuance: &Issuance<'a>, finding: Finding) -> &mut Entry<'a> {
         self.add_under_name(
-            order.object,
-            order.secret.as_ref().map_or(&order.name, |(name, _)| name),
+            issuance.object,
+            issuance.secret.as_ref().map_or(&issuance.name, |(name, _)| name),
             finding,
         )
     }

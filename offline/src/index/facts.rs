@@ -6,14 +6,14 @@ use pki_contract::internals::resource::{Kind, Resource};
 use pki_contract::internals::rules::{Case, Clock, Context};
 
 use super::Marks;
-use super::orders::Order;
+use super::issuances::Issuance;
 use super::search::Found;
 use crate::Object;
 
 #[derive(Default)]
 pub struct Facts<'a> {
     pub(super) found: Option<Box<Found<'a>>>,
-    pub(super) orders: Vec<Order<'a>>,
+    pub(super) issuances: Vec<Issuance<'a>>,
     pub(super) malformed: Option<&'a Object>,
 }
 
@@ -36,15 +36,15 @@ impl<'a> Facts<'a> {
             None => Found::in_any(object),
         };
         let marks = || with_data.map_or_else(|| Marks::of_any(object), |(case, _)| Marks::of(case));
-        let orders = case.map(|case| Order::placed_by(object, case)).unwrap_or_default();
+        let issuances = case.map(|case| Issuance::requested_by(object, case)).unwrap_or_default();
         let is_malformed = match object.kind {
             Some(Kind::Secret) => case.is_none(),
-            Some(Kind::Certificate) => orders.is_empty(),
+            Some(Kind::Certificate) => issuances.is_empty(),
             _ => false,
         };
         Self {
             found: (!found.is_empty()).then(|| Box::new(Found { marks: marks(), ..found })),
-            orders,
+            issuances,
             malformed: is_malformed.then_some(object),
         }
     }

@@ -14,7 +14,7 @@ use super::{CertificateId, HeldCertificate, HeldKey, Holder, HolderId, Index, Ke
 use crate::input::json::Map;
 
 /// A key pair. Its private half and its certificates may lie in different objects.
-pub struct Key<'a> {
+pub struct KeyPair<'a> {
     pub pin: Pin,
     /// The objects that hold the private half. There may be none.
     pub holders: Vec<HolderId>,
@@ -53,7 +53,7 @@ struct Claim {
     lies_beside_cluster_issuers: bool,
     is_listed_ca: bool,
     lies_beside_what_it_signed: bool,
-    is_ordered: bool,
+    is_requested: bool,
     /// A Secret from a file has no creation time, and counts as newer than any in a cluster.
     age: Option<Reverse<String>>,
     position: Reverse<HolderId>,
@@ -84,7 +84,7 @@ impl<'a> Index<'a> {
 
     fn key_id(&mut self, pin: Pin, ids: &mut Ids) -> KeyId {
         *ids.keys.entry(pin).or_insert_with(|| {
-            self.keys.push(Key {
+            self.keys.push(KeyPair {
                 pin,
                 holders: Vec::new(),
                 certificates: Vec::new(),
@@ -157,7 +157,7 @@ impl<'a> Index<'a> {
         names
     }
 
-    fn claim(&self, id: HolderId, key: &Key, issuer_names: &HashSet<(&str, &[u8])>) -> Claim {
+    fn claim(&self, id: HolderId, key: &KeyPair, issuer_names: &HashSet<(&str, &[u8])>) -> Claim {
         let holder = self.holder(id);
         let (namespace, name, marks) = (holder.namespace(), holder.name(), &holder.marks);
         let secret = self.secret(namespace, name);
@@ -172,7 +172,7 @@ impl<'a> Index<'a> {
             lies_beside_cluster_issuers: namespace == self.issuers.cluster_namespace,
             is_listed_ca: marks.role == Some(EntryRole::Ca),
             lies_beside_what_it_signed: subject.is_some_and(|name| issuer_names.contains(&(namespace, name))),
-            is_ordered: secret.is_some_and(|secret| secret.order.is_some()),
+            is_requested: secret.is_some_and(|secret| secret.is_requested()),
             age: metadata.text("creationTimestamp").map(Reverse),
             position: Reverse(id),
         }

@@ -7,10 +7,10 @@ mod chains;
 pub mod consumers;
 mod facts;
 mod holder;
+mod issuances;
 mod issuers;
 mod keys;
 mod marks;
-mod orders;
 mod renewal;
 mod search;
 mod secrets;
@@ -32,10 +32,10 @@ pub use chains::{Chain, Pool, last_key};
 use consumers::Consumers;
 pub(crate) use facts::Facts;
 pub use holder::{HeldCertificate, HeldKey, Holder};
+pub use issuances::Issuance;
 pub use issuers::{Backend, Issuer, Issuers};
-pub use keys::{Key, KnownCertificate};
+pub use keys::{KeyPair, KnownCertificate};
 pub use marks::{Marks, Upstream, all_known, metadata};
-pub use orders::Order;
 pub use renewal::{DAY, Renewal, Renewer};
 pub(crate) use search::is_searched_at_admission;
 pub use secrets::{Secret, data_keys};
@@ -82,15 +82,15 @@ pub struct Index<'a> {
     pub manifests: &'a Manifests,
     pub issuers: Issuers<'a>,
     /// What cert-manager is asked to sign, in the order of the input.
-    pub orders: Vec<Order<'a>>,
+    pub issuances: Vec<Issuance<'a>>,
     /// Secrets and Certificates that could not be read.
     pub malformed: Vec<&'a Object>,
     pub consumers: Consumers<'a>,
     pub trust_stores: Vec<TrustStore<'a>>,
-    /// Positions in `orders`, by the Certificate's namespace and name.
+    /// Positions in `issuances`, by the Certificate's namespace and name.
     certificates_by_name: HashMap<(String, String), usize>,
     holders: Vec<Holder<'a>>,
-    keys: Vec<Key<'a>>,
+    keys: Vec<KeyPair<'a>>,
     certificates: Vec<KnownCertificate>,
     /// By namespace, then name.
     secrets: BTreeMap<String, BTreeMap<String, Secret<'a>>>,
@@ -109,7 +109,7 @@ impl<'a> Index<'a> {
             contract,
             manifests,
             issuers: Issuers::read(manifests),
-            orders: Vec::new(),
+            issuances: Vec::new(),
             malformed: Vec::new(),
             consumers: Consumers::read(manifests),
             trust_stores: Vec::new(),
@@ -121,15 +121,15 @@ impl<'a> Index<'a> {
             authorities: signers::Authorities::default(),
         };
         let mut ids = keys::Ids::default();
-        for Facts { found, orders, malformed } in facts {
+        for Facts { found, issuances, malformed } in facts {
             if let Some(found) = found {
                 index.add_holder(*found, &mut ids);
             }
-            index.orders.extend(orders);
+            index.issuances.extend(issuances);
             index.malformed.extend(malformed);
         }
-        index.orders.extend(Order::by_shim(contract, manifests, &index.issuers));
-        orders::drop_needless(&mut index.orders);
+        index.issuances.extend(Issuance::by_shim(contract, manifests, &index.issuers));
+        issuances::drop_needless(&mut index.issuances);
         index.list_secrets();
         index.find_homes();
         index.authorities = signers::Authorities::of(&index);
@@ -172,7 +172,7 @@ impl<'a> Index<'a> {
     }
 
     /// Every key of which the input has the private half, a certificate, or both.
-    pub fn keys(&self) -> impl Iterator<Item = (KeyId, &Key<'a>)> {
+    pub fn keys(&self) -> impl Iterator<Item = (KeyId, &KeyPair<'a>)> {
         self.keys.iter().enumerate().map(|(at, key)| (KeyId(at), key))
     }
 
@@ -188,7 +188,7 @@ impl<'a> Index<'a> {
         &self.holders[id.0]
     }
 
-    pub fn key(&self, id: KeyId) -> &Key<'a> {
+    pub fn key(&self, id: KeyId) -> &KeyPair<'a> {
         &self.keys[id.0]
     }
 
@@ -196,7 +196,7 @@ impl<'a> Index<'a> {
         &self.certificates[id.0]
     }
 
-    fn key_mut(&mut self, id: KeyId) -> &mut Key<'a> {
+    fn key_mut(&mut self, id: KeyId) -> &mut KeyPair<'a> {
         &mut self.keys[id.0]
     }
 

@@ -55,9 +55,9 @@ impl fmt::Display for Renewer<'_> {
 impl Index<'_> {
     /// Who renews what the object holds, as far as the input tells.
     pub fn renewer<'h>(&self, holder: &'h Holder) -> Renewer<'h> {
-        let (marks, orders) = (&holder.marks, self.orders_of_holder(holder));
-        if let Some(order) = orders.iter().min_by_key(|order| order.renewal.is_disabled) {
-            order.renewal.renewer()
+        let (marks, issuances) = (&holder.marks, self.issuances_of_holder(holder));
+        if let Some(issuance) = issuances.iter().min_by_key(|issuance| issuance.renewal.is_disabled) {
+            issuance.renewal.renewer()
         } else if marks.is_copy {
             Renewer::Source
         } else if marks.is_cert_managers {

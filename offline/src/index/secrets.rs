@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pki_contract::internals::contract::schema::{Custody, EntryRole};
 use pki_contract::internals::resource::Kind;
 
-use super::{Holder, HolderId, Index, KeyId, Order};
+use super::{Holder, HolderId, Index, Issuance, KeyId};
 use crate::Object;
 use crate::input::json::Map;
 
@@ -18,10 +18,8 @@ pub struct Secret<'a> {
     pub holders: Vec<HolderId>,
     /// The Issuers and ClusterIssuers that sign with it.
     pub issuers: Vec<&'a Object>,
-    /// The position in `Index::orders` of the first order that writes it.
-    pub order: Option<usize>,
-    /// The positions of all that do.
-    orders: Vec<usize>,
+    /// The positions in `Index::issuances` of those that write it.
+    issuances: Vec<usize>,
     /// The `custody` items that name it.
     pub custody: Vec<&'a Custody>,
     /// It holds a shared CA's key, in that key's home.
@@ -34,6 +32,11 @@ impl Secret<'_> {
     /// With no `custody` item, it has the default readers.
     pub fn is_guarded(&self) -> bool {
         self.is_shared || !self.custody.is_empty() || self.copy_of.is_some()
+    }
+
+    /// cert-manager is asked to write it.
+    pub fn is_requested(&self) -> bool {
+        !self.issuances.is_empty()
     }
 
     pub fn serves_cluster_issuer(&self) -> bool {
@@ -60,34 +63,34 @@ impl<'a> Index<'a> {
     /// The input has a Secret in this namespace, or a Certificate that writes one.
     pub fn has_secrets_in(&self, namespace: &str) -> bool {
         let mut secrets = self.secrets.get(namespace).into_iter().flat_map(|by_name| by_name.values());
-        secrets.any(|secret| secret.object.is_some() || secret.order.is_some())
+        secrets.any(|secret| secret.object.is_some() || secret.is_requested())
     }
 
     /// What asks cert-manager to write the Secret.
-    pub fn orders_of(&self, secret: &Secret) -> Vec<&Order<'a>> {
-        secret.orders.iter().filter_map(|at| self.orders.get(*at)).collect()
+    pub fn issuances_of(&self, secret: &Secret) -> Vec<&Issuance<'a>> {
+        secret.issuances.iter().filter_map(|at| self.issuances.get(*at)).collect()
     }
 
-    pub fn orders_of_holder(&self, holder: &Holder) -> Vec<&Order<'a>> {
+    pub fn issuances_of_holder(&self, holder: &Holder) -> Vec<&Issuance<'a>> {
         let secret = self.secret(holder.namespace(), holder.name()).filter(|_| holder.is_secret());
-        secret.map(|secret| self.orders_of(secret)).unwrap_or_default()
+        secret.map(|secret| self.issuances_of(secret)).unwrap_or_default()
     }
 
-    /// The Secret that the order writes.
-    pub fn secret_of(&self, order: &Order) -> Option<&Secret<'a>> {
-        self.secret(order.namespace(), &order.secret.as_ref()?.0)
+    /// The Secret that the issuance writes.
+    pub fn secret_of(&self, issuance: &Issuance) -> Option<&Secret<'a>> {
+        self.secret(issuance.namespace(), &issuance.secret.as_ref()?.0)
     }
 
-    /// The Secret that the order's issuer signs with.
-    pub fn signing_secret(&self, order: &Order) -> Option<&Secret<'a>> {
+    /// The Secret that the issuance's issuer signs with.
+    pub fn signing_secret(&self, issuance: &Issuance) -> Option<&Secret<'a>> {
         let (namespace, name) =
-            self.issuers.secret_of(self.issuers.find(order.namespace(), &order.issuer)?)?;
+            self.issuers.secret_of(self.issuers.find(issuance.namespace(), &issuance.issuer)?)?;
         self.secret(namespace, name)
     }
 
     /// The Certificate of this name, also one that an Ingress or a Gateway will cause.
-    pub fn certificate_named(&self, namespace: &str, name: &str) -> Option<&Order<'a>> {
-        self.orders.get(*self.certificates_by_name.get(&(namespace.to_owned(), name.to_owned()))?)
+    pub fn certificate_named(&self, namespace: &str, name: &str) -> Option<&Issuance<'a>> {
+        self.issuances.get(*self.certificates_by_name.get(&(namespace.to_owned(), name.to_owned()))?)
     }
 
     /// A key is guarded, and no binding says who can get it.
@@ -113,7 +116,7 @@ impl<'a> Index<'a> {
         }
         let mut holders = secret.holders.iter().map(|id| self.holder(*id));
         !secret.issuers.is_empty()
-            || secret.order.and_then(|at| self.orders.get(at)).is_some_and(|order| order.is_ca)
+            || self.issuances_of(secret).first().copied().is_some_and(|issuance| issuance.is_ca)
             || holders.any(|holder| holder.marks.role == Some(EntryRole::Ca) && !holder.keys.is_empty())
     }
 
@@ -146,13 +149,10 @@ impl<'a> Index<'a> {
             }
         }
         let mut by_name = HashMap::new();
-        for (at, order) in self.orders.iter().enumerate() {
-            if let Some((name, _)) = &order.secret {
-                by_name.entry((order.namespace().to_owned(), order.name.clone())).or_insert(at);
-                change(order.namespace(), name, &|secret| {
-                    secret.order = secret.order.or(Some(at));
-                    secret.orders.push(at);
-                });
+        for (at, issuance) in self.issuances.iter().enumerate() {
+            if let Some((name, _)) = &issuance.secret {
+                by_name.entry((issuance.namespace().to_owned(), issuance.name.clone())).or_insert(at);
+                change(issuance.namespace(), name, &|secret| secret.issuances.push(at));
             }
         }
         (self.secrets, self.certificates_by_name) = (secrets, by_name);
@@ -185,8 +185,7 @@ impl<'a> Index<'a> {
             object: None,
             holders: Vec::new(),
             issuers: Vec::new(),
-            order: None,
-            orders: Vec::new(),
+            issuances: Vec::new(),
             custody: items.filter(|item| item.is_home(namespace, name)).collect(),
             is_shared: false,
             copy_of: None,

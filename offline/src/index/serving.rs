@@ -6,7 +6,7 @@ use pki_contract::internals::resource::{Kind, is_subdomain};
 
 use super::chains::{SERVER_AUTH, last_key};
 use super::consumers::{Injection, ServiceName, Webhook};
-use super::{Backend, Chain, Index, Order, Secret};
+use super::{Backend, Chain, Index, Issuance, Secret};
 
 /// Whether a certificate with this DNS name can serve the host, as Go has it: a star is one whole label.
 /// A host that is itself a wildcard stands for many, and one of them is enough. Both are in small letters.
@@ -33,28 +33,28 @@ impl<'a> Index<'a> {
     /// The DNS names of the Secret's certificate, in small letters. Where cert-manager writes it, the
     /// Certificate's names count, since it issues again when they change. Absent if nothing tells.
     pub fn served_names(&self, secret: &Secret) -> Option<BTreeSet<String>> {
-        let (chains, orders) = (self.chains_in(secret), self.orders_of(secret));
+        let (chains, issuances) = (self.chains_in(secret), self.issuances_of(secret));
         let mut names = BTreeSet::new();
         // An issuer may add names to a request that has none.
-        if !orders.iter().any(|order| order.has_dns_names) {
+        if !issuances.iter().any(|issuance| issuance.has_dns_names) {
             let issued = chains.iter().flat_map(|chain| self.x509(chain.certificate).dns_names());
             names.extend(issued.map(str::to_ascii_lowercase));
         }
-        for order in &orders {
-            names.extend(self.ordered_names(order)?);
+        for issuance in &issuances {
+            names.extend(self.requested_names(issuance)?);
         }
-        (!chains.is_empty() || !orders.is_empty()).then_some(names)
+        (!chains.is_empty() || !issuances.is_empty()).then_some(names)
     }
 
     /// Absent if a name is a placeholder. ACME and Vault repeat the common name as a DNS name.
-    fn ordered_names(&self, order: &Order) -> Option<Vec<String>> {
+    fn requested_names(&self, issuance: &Issuance) -> Option<Vec<String>> {
         let is_name = |name: &str| is_subdomain(name.trim_start_matches("*."));
-        let listed = order.dns_names.iter().filter(|_| order.has_dns_names);
+        let listed = issuance.dns_names.iter().filter(|_| issuance.has_dns_names);
         let mut names: Vec<_> = listed.map(|(name, _)| name.clone()).collect();
-        let is_plain = names.iter().all(|name| is_name(name)) && !order.common_name.contains(['$', '<']);
-        let issuer = self.issuers.find(order.namespace(), &order.issuer);
-        if issuer.is_none_or(|issuer| issuer.backend == Backend::External) && is_name(&order.common_name) {
-            names.push(order.common_name.clone());
+        let is_plain = names.iter().all(|name| is_name(name)) && !issuance.common_name.contains(['$', '<']);
+        let issuer = self.issuers.find(issuance.namespace(), &issuance.issuer);
+        if issuer.is_none_or(|issuer| issuer.backend == Backend::External) && is_name(&issuance.common_name) {
+            names.push(issuance.common_name.clone());
         }
         is_plain.then_some(names)
     }
@@ -108,7 +108,7 @@ impl<'a> Index<'a> {
                 Some(false) if self.holds_leaf(secret) => found.misnamed.push(secret),
                 // With a CA's key the server can make its own certificate.
                 Some(false) => found.is_open = true,
-                None => found.is_open |= !self.is_filled(secret) || !self.orders_of(secret).is_empty(),
+                None => found.is_open |= !self.is_filled(secret) || !self.issuances_of(secret).is_empty(),
             }
         }
         found
@@ -121,7 +121,7 @@ impl<'a> Index<'a> {
             certificate.allows(SERVER_AUTH) && (!certificate.is_ca() || !certificate.dns_names().is_empty())
         };
         match self.chains_in(secret).as_slice() {
-            [] => self.orders_of(secret).iter().any(|order| !order.is_ca),
+            [] => self.issuances_of(secret).iter().any(|issuance| !issuance.is_ca),
             chains => chains.iter().any(can_serve),
         }
     }

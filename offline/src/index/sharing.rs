@@ -85,8 +85,9 @@ impl<'a> Index<'a> {
         let mut waiting: Vec<_> = self.secrets().filter(|secret| secret.serves_cluster_issuer()).collect();
         while let Some(secret) = waiting.pop() {
             if found.insert((secret.namespace.clone(), secret.name.clone())) {
-                let order = secret.order.and_then(|at| self.orders.get(at));
-                let issuer = order.and_then(|order| self.issuers.find(order.namespace(), &order.issuer));
+                let issuance = self.issuances_of(secret).first().copied();
+                let issuer =
+                    issuance.and_then(|issuance| self.issuers.find(issuance.namespace(), &issuance.issuer));
                 let parent = issuer.and_then(|issuer| self.issuers.secret_of(issuer));
                 waiting.extend(parent.and_then(|(namespace, name)| self.secret(namespace, name)));
             }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use pki_contract::internals::material::Signed;
 use rayon::prelude::*;
 
-use super::{Chain, Index, KeyId, Order, Signer};
+use super::{Chain, Index, Issuance, KeyId, Signer};
 
 pub struct Stale<'i, 'a> {
-    pub order: &'i Order<'a>,
+    pub issuance: &'i Issuance<'a>,
     pub chain: Chain<'i, 'a>,
     /// The CA that its issuer has now.
     pub authority: Chain<'i, 'a>,
@@ -21,13 +21,13 @@ pub struct Stale<'i, 'a> {
 impl<'a> Index<'a> {
     /// Those that have not expired at the Unix time `now`.
     pub fn stale_certificates(&self, now: i64) -> Vec<Stale<'_, 'a>> {
-        self.orders.par_iter().filter_map(|order| self.stale(order, now)).collect()
+        self.issuances.par_iter().filter_map(|issuance| self.stale(issuance, now)).collect()
     }
 
-    fn stale<'i>(&'i self, order: &'i Order<'a>, now: i64) -> Option<Stale<'i, 'a>> {
-        let mut authorities = self.chains_in(self.signing_secret(order)?);
+    fn stale<'i>(&'i self, issuance: &'i Issuance<'a>, now: i64) -> Option<Stale<'i, 'a>> {
+        let mut authorities = self.chains_in(self.signing_secret(issuance)?);
         authorities.retain(|authority| self.x509(authority.certificate).is_ca());
-        let mut chains = self.chains_in(self.secret_of(order)?);
+        let mut chains = self.chains_in(self.secret_of(issuance)?);
         let may_have_signed = |authority: &Chain, chain: &Chain| {
             let authority = self.certificate(authority.certificate);
             self.signer(chain.certificate) == Signer::Verified(authority.key)
@@ -38,7 +38,7 @@ impl<'a> Index<'a> {
         }
         let (chain, authority) = (chains.pop()?, authorities.pop()?);
         // cert-manager does issue again when the Certificate names another issuer than the Secret does.
-        let is_moving = chain.holder.marks.issuer.as_ref().is_some_and(|issuer| *issuer != order.issuer);
+        let is_moving = chain.holder.marks.issuer.as_ref().is_some_and(|issuer| *issuer != issuance.issuer);
         if is_moving || self.x509(chain.certificate).not_after < now {
             return None;
         }
@@ -47,6 +47,6 @@ impl<'a> Index<'a> {
             _ => BTreeSet::new(),
         };
         let current = self.lineage(self.certificate(authority.certificate).key);
-        Some(Stale { order, chain, authority, old, current })
+        Some(Stale { issuance, chain, authority, old, current })
     }
 }

@@ -75,7 +75,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             let is_routine = is_short_lived(index.x509(id)) && !is_nearly_over(index.x509(id), now);
             // cert-manager leaves the Secret behind when its Certificate is deleted.
             let is_left_over = holder.marks.is_cert_managers
-                && index.orders_of_holder(holder).is_empty()
+                && index.issuances_of_holder(holder).is_empty()
                 && index.has_all(Kind::Pod)
                 && !own.is_ca()
                 && !served.contains(&(holder.namespace(), holder.name()))
@@ -98,7 +98,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             let finding = finding(chain.field, index.x509(id), &rest);
             let finding = if renewer == Renewer::Unknown { finding.uncertain() } else { finding };
             out.add(holder.object, finding)
-                .related(index.orders_of_holder(holder).iter().map(|order| order.object));
+                .related(index.issuances_of_holder(holder).iter().map(|issuance| issuance.object));
         }
     }
 }
@@ -114,8 +114,8 @@ fn finding(field: &FieldPath, own: &Certificate, rest: &str) -> Finding {
 
 /// The rest of the message, if the renewer should have acted by now.
 fn overdue(index: &Index, chain: &Chain, renewer: &Renewer, now: i64) -> Option<String> {
-    let (own, orders) = (index.x509(chain.certificate), index.orders_of_holder(chain.holder));
-    match orders.iter().filter_map(|order| order.renewal.time(own.not_before, own.not_after)).max() {
+    let (own, issuances) = (index.x509(chain.certificate), index.issuances_of_holder(chain.holder));
+    match issuances.iter().filter_map(|issuance| issuance.renewal.time(own.not_before, own.not_after)).max() {
         // An ACME order takes a while.
         Some(due) => (now > due + DAY.min((own.not_after - due) / 4)).then(|| {
             format!(

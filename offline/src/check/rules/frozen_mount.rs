@@ -81,13 +81,14 @@ fn renewer(
 ) -> Option<String> {
     let takes = |key: &str| frozen.key.as_ref().is_none_or(|taken| taken == key);
     let secret = index.secret(workload.namespace(), &mount.name).filter(|_| mount.kind == Kind::Secret);
-    for order in secret.into_iter().flat_map(|secret| index.orders_of(secret)) {
-        let mut changing = order.extra_keys.iter().chain(&["tls.crt", "tls.key"]).filter(|key| {
-            let is_kept = order.renewal.keeps_key && ["tls.key", "key.der"].contains(key);
+    for issuance in secret.into_iter().flat_map(|secret| index.issuances_of(secret)) {
+        let mut changing = issuance.extra_keys.iter().chain(&["tls.crt", "tls.key"]).filter(|key| {
+            let is_kept = issuance.renewal.keeps_key && ["tls.key", "key.der"].contains(key);
             !is_kept && !key.starts_with("truststore")
         });
-        let is_long_lived_ca = order.is_ca && order.renewal.interval().is_some_and(|time| time > LONG_LIFE);
-        if !order.renewal.is_disabled && !is_long_lived_ca && changing.any(|key| takes(key)) {
+        let is_long_lived_ca =
+            issuance.is_ca && issuance.renewal.interval().is_some_and(|time| time > LONG_LIFE);
+        if !issuance.renewal.is_disabled && !is_long_lived_ca && changing.any(|key| takes(key)) {
             return Some(Renewer::CertManager.to_string());
         }
     }

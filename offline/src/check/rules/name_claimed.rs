@@ -7,7 +7,7 @@ use pki_contract::internals::resource::is_subdomain;
 use super::rivals::Rivals;
 use crate::check::prelude::*;
 use crate::index::consumers::{SecretReference, Server};
-use crate::index::{Backend, Order};
+use crate::index::{Backend, Issuance};
 
 pub static CHECK: Check = Check { reports: &[&RULE], run };
 
@@ -40,8 +40,9 @@ spec:
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let index = scene.index;
-    let mut orders: Vec<_> = index.orders.iter().filter(|order| has_common_issuer(index, order)).collect();
-    orders.retain(|order| is_subdomain(order.namespace()));
+    let mut issuances: Vec<_> =
+        index.issuances.iter().filter(|issuance| has_common_issuer(index, issuance)).collect();
+    issuances.retain(|issuance| is_subdomain(issuance.namespace()));
     let mut servers = HashMap::<&str, Vec<(&Server, bool)>>::new();
     for server in index.consumers.servers.iter().filter(|server| index.knows_namespace(server.object)) {
         for (hosts, has_tls) in [(&server.hosts, true), (&server.routed, false)] {
@@ -51,17 +52,17 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
         }
     }
     let mut claims = HashMap::<(&str, &str), Rivals>::new();
-    for order in &orders {
-        for (name, _) in claimed_names(order) {
-            claims.entry((&order.issuer, name)).or_default().add(order.object);
+    for issuance in &issuances {
+        for (name, _) in claimed_names(issuance) {
+            claims.entry((&issuance.issuer, name)).or_default().add(issuance.object);
         }
     }
-    for order in orders {
-        for (name, field) in claimed_names(order) {
-            let rivals = claims.get(&(order.issuer.as_str(), name.as_str()));
-            let served = || other_server(index, order, servers.get(name.as_str())?);
-            let (name, issuer) = (Quoted(name), Quoted(&order.issuer));
-            let (other, problem) = match rivals.and_then(|rivals| rivals.of(order.object)) {
+    for issuance in issuances {
+        for (name, field) in claimed_names(issuance) {
+            let rivals = claims.get(&(issuance.issuer.as_str(), name.as_str()));
+            let served = || other_server(index, issuance, servers.get(name.as_str())?);
+            let (name, issuer) = (Quoted(name), Quoted(&issuance.issuer));
+            let (other, problem) = match rivals.and_then(|rivals| rivals.of(issuance.object)) {
                 Some((other, others)) => {
                     (other, format!("{issuer} is also asked for \"{name}\" by {others}"))
                 }
@@ -71,7 +72,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
                 }
             };
             let message = format_args!("{problem}; leave the name to one namespace");
-            out.add_for_order(order, RULE.finding(field.clone(), message).about(About::name(&name)))
+            out.add_for_issuance(issuance, RULE.finding(field.clone(), message).about(About::name(&name)))
                 .related([other]);
         }
     }
@@ -79,21 +80,25 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
 
 /// What serves the host in another namespace, and not with this very certificate or a copy of it. Ingresses
 /// of several namespaces may share a host by path, and then only one of them has the certificate.
-fn other_server<'a>(index: &Index, order: &Order, servers: &[(&Server<'a>, bool)]) -> Option<&'a Object> {
-    let is_own = |server: &Server| server.object.place.namespace == order.namespace();
+fn other_server<'a>(
+    index: &Index,
+    issuance: &Issuance,
+    servers: &[(&Server<'a>, bool)],
+) -> Option<&'a Object> {
+    let is_own = |server: &Server| server.object.place.namespace == issuance.namespace();
     let serves_it_too = servers.iter().any(|(server, _)| is_own(server));
-    let secret = index.secret_of(order);
+    let secret = index.secret_of(issuance);
     let keys = secret.map(|secret| index.keys_in(secret)).unwrap_or_default();
     let is_same = |named: &SecretReference| {
         let theirs = index.secret(&named.namespace, &named.name);
         let their_keys = theirs.map(|theirs| index.keys_in(theirs)).unwrap_or_default();
         // Where there is nothing to compare, a Secret of the same name may be a copy that is still to come.
-        let is_unknown = their_keys.is_empty() && theirs.is_none_or(|theirs| theirs.order.is_none());
+        let is_unknown = their_keys.is_empty() && theirs.is_none_or(|theirs| !theirs.is_requested());
         their_keys.iter().any(|key| keys.contains(key))
             || secret
                 .is_some_and(|own| own.name == named.name && (is_unknown || own.namespace == named.namespace))
     };
-    if !index.knows_namespace(order.object)
+    if !index.knows_namespace(issuance.object)
         || servers.iter().any(|(each, _)| !is_own(each) && each.secrets.iter().any(is_same))
     {
         return None;
@@ -107,15 +112,15 @@ fn other_server<'a>(index: &Index, order: &Order, servers: &[(&Server<'a>, bool)
 
 /// External issuers name their cluster-wide kinds alike, as in `AWSPCAClusterIssuer`. A self-signed
 /// certificate is trusted for nothing because of its issuer.
-fn has_common_issuer(index: &Index, order: &Order) -> bool {
-    let issuer = index.issuers.find(order.namespace(), &order.issuer);
-    order.issuer.split_once('/').is_some_and(|(kind, _)| kind.contains("ClusterIssuer"))
+fn has_common_issuer(index: &Index, issuance: &Issuance) -> bool {
+    let issuer = index.issuers.find(issuance.namespace(), &issuance.issuer);
+    issuance.issuer.split_once('/').is_some_and(|(kind, _)| kind.contains("ClusterIssuer"))
         && issuer.is_none_or(|issuer| issuer.backend != Backend::SelfSigned)
 }
 
 /// A name of one label, such as `db` or `localhost`, means another host in each namespace.
-fn claimed_names<'o>(order: &'o Order) -> impl Iterator<Item = &'o (String, FieldPath)> {
+fn claimed_names<'o>(issuance: &'o Issuance) -> impl Iterator<Item = &'o (String, FieldPath)> {
     let is_shared =
         |name: &str| name.contains('.') && !name.contains(['$', '<']) && name != "localhost.localdomain";
-    order.dns_names.iter().filter(move |(name, _)| is_shared(name))
+    issuance.dns_names.iter().filter(move |(name, _)| is_shared(name))
 }

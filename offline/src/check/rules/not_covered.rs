@@ -41,11 +41,11 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
         let (namespace, name) = (&secret.namespace, &secret.name);
         let message =
             format!("{namespace}/{name} holds a shared CA's key, and no custody item names it; {FIX}");
-        let order = secret.order.and_then(|at| index.orders.get(at));
+        let issuance = index.issuances_of(secret).first().copied();
         let issuer = secret.issuers.iter().min_by_key(|issuer| issuer.place.reference());
-        let (object, field) = match (secret.object, order, issuer) {
+        let (object, field) = match (secret.object, issuance, issuer) {
             (Some(object), ..) => (object, "metadata.name"),
-            (_, Some(order), _) => (order.object, "spec.secretName"),
+            (_, Some(issuance), _) => (issuance.object, "spec.secretName"),
             (_, _, Some(issuer)) => (*issuer, "spec.ca.secretName"),
             _ => continue,
         };

@@ -6,7 +6,7 @@ use pki_contract::internals::contract::schema::Date;
 use rayon::prelude::*;
 
 use crate::check::prelude::*;
-use crate::index::{CertificateId, Order};
+use crate::index::{CertificateId, Issuance};
 
 pub static CHECK: Check = Check { reports: &[&RULE], run };
 
@@ -34,7 +34,7 @@ stringData: {tls.crt: <leaf certificate>, tls.key: <leaf key>, ca.crt: <expiring
 
 /// A certificate that outlives a CA.
 struct Late<'i, 'a> {
-    order: &'i Order<'a>,
+    issuance: &'i Issuance<'a>,
     secret: &'a Object,
     renewal: i64,
 }
@@ -42,7 +42,7 @@ struct Late<'i, 'a> {
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let (index, mut by_authority) = (scene.index, BTreeMap::<_, Vec<_>>::new());
     let now = scene.now;
-    let late: Vec<_> = index.orders.par_iter().filter_map(|order| late(index, order, now)).collect();
+    let late: Vec<_> = index.issuances.par_iter().filter_map(|issuance| late(index, issuance, now)).collect();
     for (authority, late) in late {
         by_authority.entry(authority).or_default().push(late);
     }
@@ -64,22 +64,22 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
                 "the CA \"{}\" expires on {end}, before cert-manager renews {} on {}{more}; renew the CA, and then \
                  issue what it signed again",
                 Quoted(&name),
-                first.order.object.place.words(),
+                first.issuance.object.place.words(),
                 Date(first.renewal)
             );
             out.add(home.holder.object, finding(home.field, message))
-                .related(all.iter().flat_map(|late| [late.order.object, late.secret]));
+                .related(all.iter().flat_map(|late| [late.issuance.object, late.secret]));
             continue;
         }
-        for Late { order, secret, renewal } in all {
-            let Some((_, field)) = &order.secret else { continue };
+        for Late { issuance, secret, renewal } in all {
+            let Some((_, field)) = &issuance.secret else { continue };
             let message = format!(
                 "the CA \"{}\" in its chain expires on {end}, and cert-manager renews it only on {}; issue it again \
                  once the CA is renewed, and shorten its duration",
                 Quoted(&name),
                 Date(renewal)
             );
-            out.add_for_order(order, finding(field, message))
+            out.add_for_issuance(issuance, finding(field, message))
                 .related([secret])
                 .related(home.as_ref().map(|home| home.holder.object));
         }
@@ -89,22 +89,22 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
 /// A CA that has expired already is no forecast: `expired` and `broken-chain` report it.
 fn late<'i, 'a>(
     index: &'i Index<'a>,
-    order: &'i Order<'a>,
+    issuance: &'i Issuance<'a>,
     now: i64,
 ) -> Option<(CertificateId, Late<'i, 'a>)> {
-    index.chains_in(index.secret_of(order)?).iter().find_map(|chain| {
+    index.chains_in(index.secret_of(issuance)?).iter().find_map(|chain| {
         let own = index.x509(chain.certificate);
-        let renewal = order.renewal.time(own.not_before, own.not_after)?;
+        let renewal = issuance.renewal.time(own.not_before, own.not_after)?;
         let first = index.path(chain).into_iter().min_by_key(|id| index.x509(*id).not_after)?;
         // A CA that the Secret does not carry may be renewed under the same key with no harm.
         let is_carried = chain.holder.certificates.iter().any(|held| held.certificate == first);
         let lives_on = || {
             index.home_of(first).is_some_and(|home| {
-                let orders = index.orders_of_holder(home.holder);
-                orders.iter().any(|order| order.renewal.keeps_key && !order.renewal.is_disabled)
+                let issuances = index.issuances_of_holder(home.holder);
+                issuances.iter().any(|issuance| issuance.renewal.keeps_key && !issuance.renewal.is_disabled)
             })
         };
         let is_late = (now..renewal).contains(&index.x509(first).not_after) && (is_carried || !lives_on());
-        is_late.then_some((first, Late { order, secret: chain.holder.object, renewal }))
+        is_late.then_some((first, Late { issuance, secret: chain.holder.object, renewal }))
     })
 }

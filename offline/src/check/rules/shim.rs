@@ -11,12 +11,12 @@ use crate::index::count_unknown_issuers;
 pub static CHECK: Check = Check { reports: &[], run };
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
-    for order in &scene.index.orders {
-        let Some(caused) = &order.caused else { continue };
+    for issuance in &scene.index.issuances {
+        let Some(caused) = &issuance.caused else { continue };
         let write = Write {
             kind: Kind::Certificate,
-            namespace: order.namespace(),
-            name: &order.name,
+            namespace: issuance.namespace(),
+            name: &issuance.name,
             object: &caused.json,
             old: None,
             user: "",
@@ -30,7 +30,7 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
                 format!("causes a Certificate that fails at {}: {}", finding.field, finding.message);
             finding.field = caused.source_of(&finding.field);
         }
-        out.add_verdict(order.object, scene.index.contract, verdict);
+        out.add_verdict(issuance.object, scene.index.contract, verdict);
     }
     let unknown = count_unknown_issuers(scene.index.manifests, &scene.index.issuers);
     let message = format!(

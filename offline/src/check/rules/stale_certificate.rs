@@ -59,8 +59,8 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             stores.clone().any(|store| store.trusts_any(old))
                 && !stores.any(|store| is_in_use(index, store) && !store.trusts_any(old))
         });
-        let (order, secret) = (stale.order, stale.chain.holder.object);
-        let Some((_, field)) = &order.secret else { continue };
+        let (issuance, secret) = (stale.issuance, stale.chain.holder.object);
+        let Some((_, field)) = &issuance.secret else { continue };
         if is_rotating || !reported.insert(&secret.place) {
             continue;
         }
@@ -68,13 +68,13 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
         let message = format_args!(
             "the certificate in {} was not signed by the key that {} has now, in {}; run `cmctl renew -n {} {}`",
             secret.place.words(),
-            Quoted(&order.issuer),
+            Quoted(&issuance.issuer),
             authority.place.words(),
-            order.namespace(),
-            Quoted(&order.name)
+            issuance.namespace(),
+            Quoted(&issuance.name)
         );
         let about = About::pin(index.x509(stale.authority.certificate).pin());
-        out.add_for_order(order, RULE.finding(field.clone(), message).about(about))
+        out.add_for_issuance(issuance, RULE.finding(field.clone(), message).about(about))
             .related([secret, authority]);
     }
 }

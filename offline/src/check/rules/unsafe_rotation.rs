@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use pki_contract::internals::contract::schema::Date;
 
 use crate::check::prelude::*;
-use crate::index::{Backend, DAY, Order, Secret};
+use crate::index::{Backend, DAY, Issuance, Secret};
 
 pub static CHECK: Check = Check { reports: &[&RULE], run };
 
@@ -44,24 +44,24 @@ const DEEPEST: usize = 4;
 
 fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
     let index = scene.index;
-    let mut below = HashMap::<_, Vec<&Order>>::new();
-    for order in index.orders.iter().filter(|order| order.secret.is_some()) {
-        let signers = std::iter::successors(index.signing_secret(order), |secret| {
-            index.signing_secret(index.orders_of(secret).first()?)
+    let mut below = HashMap::<_, Vec<&Issuance>>::new();
+    for issuance in index.issuances.iter().filter(|issuance| issuance.secret.is_some()) {
+        let signers = std::iter::successors(index.signing_secret(issuance), |secret| {
+            index.signing_secret(index.issuances_of(secret).first()?)
         });
         for signer in signers.take(DEEPEST) {
-            below.entry((&signer.namespace, &signer.name)).or_default().push(order);
+            below.entry((&signer.namespace, &signer.name)).or_default().push(issuance);
         }
     }
-    for order in index.orders.iter().filter(|order| order.is_ca && !order.renewal.keeps_key) {
-        let Some(secret) = index.secret_of(order) else { continue };
+    for issuance in index.issuances.iter().filter(|issuance| issuance.is_ca && !issuance.renewal.keeps_key) {
+        let Some(secret) = index.secret_of(issuance) else { continue };
         let own = index.chains_in(secret).first().map(|chain| index.x509(chain.certificate));
-        let is_root = match index.issuers.find(order.namespace(), &order.issuer) {
+        let is_root = match index.issuers.find(issuance.namespace(), &issuance.issuer) {
             Some(issuer) => issuer.backend == Backend::SelfSigned,
             None => own.is_some_and(|own| own.is_self_issued()),
         };
-        let date = own.and_then(|own| order.renewal.time(own.not_before, own.not_after));
-        let when = match (date, order.renewal.interval()) {
+        let date = own.and_then(|own| issuance.renewal.time(own.not_before, own.not_after));
+        let when = match (date, issuance.renewal.interval()) {
             _ if !is_root => continue,
             (Some(date), _) if date < scene.now + YEAR => format!("on {}", Date(date)),
             (None, Some(interval)) if interval < YEAR => {
@@ -70,8 +70,11 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             _ => continue,
         };
         let signed = below.get(&(&secret.namespace, &secret.name)).map_or(&[][..], Vec::as_slice);
-        let certificates =
-            signed.iter().map(|order| (order.namespace(), &order.name)).collect::<BTreeSet<_>>().len();
+        let certificates = signed
+            .iter()
+            .map(|issuance| (issuance.namespace(), &issuance.name))
+            .collect::<BTreeSet<_>>()
+            .len();
         let bundle = reading_bundle(index, secret);
         let relying = match bundle {
             Some(bundle) => format!("{} will drop the old root at once", bundle.place.words()),
@@ -86,10 +89,10 @@ fn run<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
         );
         let finding = RULE.finding("spec.privateKey.rotationPolicy", message);
         let finding = if let Some(date) = date { finding.dated(date) } else { finding };
-        out.add_for_order(order, finding)
+        out.add_for_issuance(issuance, finding)
             .related(secret.object)
             .related(bundle)
-            .related(signed.iter().map(|order| order.object));
+            .related(signed.iter().map(|issuance| issuance.object));
     }
 }
 

@@ -73,7 +73,7 @@ fn check_server<'a>(index: &Index<'a>, server: &Server<'a>, out: &mut Findings<'
             secret.name,
             listed(names)
         );
-        let writers = index.orders_of(secret).into_iter().map(|order| order.object);
+        let writers = index.issuances_of(secret).into_iter().map(|issuance| issuance.object);
         out.add(server.object, RULE.finding(field, message).about(About::name(&host)))
             .related(secret.object)
             .related(writers.filter(|writer| !std::ptr::eq(*writer, server.object)));
@@ -105,10 +105,10 @@ fn check_webhooks<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>) {
             listed(&names)
         );
         let finding = |field| RULE.finding(field, &message).about(About::name(&host));
-        let entry = match (index.orders_of(secret).first(), index.chains_in(secret).first()) {
-            (Some(order), _) => {
-                out.add_for_order(order, finding(FieldPath::new("spec.dnsNames"))).related(secret.object)
-            }
+        let entry = match (index.issuances_of(secret).first(), index.chains_in(secret).first()) {
+            (Some(issuance), _) => out
+                .add_for_issuance(issuance, finding(FieldPath::new("spec.dnsNames")))
+                .related(secret.object),
             (None, Some(chain)) => out.add(chain.holder.object, finding(chain.field.clone())),
             (None, None) => continue,
         };
@@ -129,7 +129,8 @@ fn is_injected(index: &Index, webhook: &Webhook, secret: &Secret) -> bool {
 /// has to show that this one is meant, or will once its CA has been injected.
 fn is_trusted(scene: &Scene, webhook: &Webhook, secret: &Secret) -> bool {
     let index = scene.index;
-    let mut signers = index.orders_of(secret).into_iter().filter_map(|order| index.signing_secret(order));
+    let mut signers =
+        index.issuances_of(secret).into_iter().filter_map(|issuance| index.signing_secret(issuance));
     signers.any(|signer| is_injected(index, webhook, signer))
         || matches!(trust(scene, &index.chains_in(secret), &trusted_by(index, webhook)), Trust::Verified)
 }

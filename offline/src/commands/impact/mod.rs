@@ -124,15 +124,15 @@ impl<'a> Impact<'a> {
         let issuers = key.into_iter().flat_map(|key| index.issuers_of(key));
         self.issuers = once(issuers.chain(own.iter().flat_map(|secret| secret.issuers.iter().copied())));
         let serving: HashSet<_> = self.issuers.iter().copied().collect();
-        let orders = index.orders.iter().filter(|order| {
-            let issuer = index.issuers.find(order.namespace(), &order.issuer);
-            order.secret.is_some() && issuer.is_some_and(|issuer| serving.contains(&issuer.object.place))
+        let issuances = index.issuances.iter().filter(|issuance| {
+            let issuer = index.issuers.find(issuance.namespace(), &issuance.issuer);
+            issuance.secret.is_some() && issuer.is_some_and(|issuer| serving.contains(&issuer.object.place))
         });
-        self.orders = once(orders.clone().map(|order| order.object));
+        self.orders = once(issuances.clone().map(|issuance| issuance.object));
 
         let held = touched.iter().map(|id| index.holder(*id));
         let held = held.filter_map(|holder| Some((holder.object.kind?, holder.namespace(), holder.name())));
-        let written = orders.filter_map(|order| index.secret_of(order)).chain(own);
+        let written = issuances.filter_map(|issuance| index.secret_of(issuance)).chain(own);
         let written = written.map(|secret: &Secret| (Kind::Secret, &*secret.namespace, &*secret.name));
         let sources: HashSet<_> = held.chain(written).collect();
         let workloads = index.consumers.workloads.iter().filter(|workload| {

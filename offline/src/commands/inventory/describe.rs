@@ -1,11 +1,11 @@
-//! What a row says of an object, an order or a certificate.
+//! What a row says of an object, an issuance or a certificate.
 
 use pki_contract::internals::contract::schema::{Date, EntryRole};
 use pki_contract::internals::resource::{FieldPath, Kind};
 
 use super::{Content, Exposure, Holding, Listed, Signature};
 use crate::Object;
-use crate::index::{CertificateId, Holder, Index, KeyId, Order, Signer};
+use crate::index::{CertificateId, Holder, Index, Issuance, KeyId, Signer};
 
 /// A certificate that a row could describe.
 #[derive(Clone, Copy)]
@@ -39,8 +39,8 @@ impl<'h> Choice<'h> {
 }
 
 /// The orders that are cert-manager Certificates.
-pub(super) fn requests<'i, 'a>(index: &'i Index<'a>) -> impl Iterator<Item = &'i Order<'a>> {
-    index.orders.iter().filter(|order| order.object.kind == Some(Kind::Certificate))
+pub(super) fn requests<'i, 'a>(index: &'i Index<'a>) -> impl Iterator<Item = &'i Issuance<'a>> {
+    index.issuances.iter().filter(|issuance| issuance.object.kind == Some(Kind::Certificate))
 }
 
 /// `NAMESPACE/NAME` of the Secret with this key.
@@ -82,18 +82,18 @@ impl Holding {
         }
     }
 
-    pub(super) fn of_request(order: &Order) -> Self {
-        let role = order.role.unwrap_or(if order.is_ca { EntryRole::Ca } else { EntryRole::Leaf });
-        let dns_names: Vec<_> = order.dns_names.iter().map(|(name, _)| name.clone()).collect();
+    pub(super) fn of_request(issuance: &Issuance) -> Self {
+        let role = issuance.role.unwrap_or(if issuance.is_ca { EntryRole::Ca } else { EntryRole::Leaf });
+        let dns_names: Vec<_> = issuance.dns_names.iter().map(|(name, _)| name.clone()).collect();
         Self {
             content: Content::Request,
-            title: dns_names.first().unwrap_or(&order.name).clone(),
-            issuer: order.issuer.clone(),
-            signer: order.issuer.clone(),
+            title: dns_names.first().unwrap_or(&issuance.name).clone(),
+            issuer: issuance.issuer.clone(),
+            signer: issuance.issuer.clone(),
             signature: Signature::Unverified,
-            renewed_by: order.renewal.renewer().to_string(),
+            renewed_by: issuance.renewal.renewer().to_string(),
             dns_names,
-            ..Self::blank(order.object, role, &order.owner, order.is_exposed)
+            ..Self::blank(issuance.object, role, &issuance.owner, issuance.is_exposed)
         }
     }
 

@@ -9,7 +9,7 @@ use super::bundles::InUse;
 use super::describe::{Choice, requests};
 use super::{Content, Exposure, Exposures, Held, Holding, Signature};
 use crate::count;
-use crate::index::{Backend, CertificateId, HolderId, Index, KeyId, Order, Signer};
+use crate::index::{Backend, CertificateId, HolderId, Index, Issuance, KeyId, Signer};
 
 pub(super) fn rows(index: &Index, exposures: &Exposures) -> Vec<Holding> {
     let InUse { single, bundles } = InUse::of(index);
@@ -158,22 +158,22 @@ fn key_row(
 
 /// The Certificates whose Secrets have no certificate yet, each below the CA that its issuer names.
 fn add_requests(index: &Index, by_key: &HashMap<KeyId, usize>, rows: &mut Vec<Holding>) {
-    let is_issued = |order: &Order| {
-        let secret = order.secret.as_ref().and_then(|(name, _)| index.secret(order.namespace(), name));
+    let is_issued = |issuance: &Issuance| {
+        let secret = issuance.secret.as_ref().and_then(|(name, _)| index.secret(issuance.namespace(), name));
         secret.iter().flat_map(|secret| &secret.holders).any(|id| !index.holder(*id).certificates.is_empty())
     };
-    let waiting: Vec<_> = requests(index).filter(|order| !is_issued(order)).collect();
+    let waiting: Vec<_> = requests(index).filter(|issuance| !is_issued(issuance)).collect();
     let numbered = waiting.iter().zip(rows.len()..);
     let by_secret: HashMap<(&str, &str), usize> = numbered
-        .filter_map(|(order, at)| Some(((order.namespace(), order.secret.as_ref()?.0.as_str()), at)))
+        .filter_map(|(issuance, at)| Some(((issuance.namespace(), issuance.secret.as_ref()?.0.as_str()), at)))
         .collect();
     let row_of = |place: (&str, &str)| {
         let keys = index.secret(place.0, place.1).map(|secret| index.keys_in(secret)).unwrap_or_default();
         keys.iter().find_map(|key| by_key.get(key)).or(by_secret.get(&place)).copied()
     };
-    for order in &waiting {
+    for issuance in &waiting {
         let (mut row, issuer) =
-            (Holding::of_request(order), index.issuers.find(order.namespace(), &order.issuer));
+            (Holding::of_request(issuance), index.issuers.find(issuance.namespace(), &issuance.issuer));
         row.signed_by = issuer.and_then(|issuer| row_of(index.issuers.secret_of(issuer)?));
         if issuer.is_some_and(|issuer| issuer.backend == Backend::SelfSigned) {
             row.signature = Signature::Itself;

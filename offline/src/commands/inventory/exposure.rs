@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::Holding;
-use crate::index::{Holder, HolderId, Index, Key, KeyId};
+use crate::index::{Holder, HolderId, Index, KeyId, KeyPair};
 use crate::reach::Reach;
 
 /// The worst first.
@@ -50,7 +50,7 @@ pub(super) struct Exposures<'i, 'a> {
 
 impl<'i, 'a> Exposures<'i, 'a> {
     pub fn of(index: &'i Index<'a>, reach: &'i Reach<'i, 'a>) -> Self {
-        let is_copied = |key: &Key| {
+        let is_copied = |key: &KeyPair| {
             let mut holders = key.holders.iter().map(|id| index.holder(*id));
             holders.any(|holder| !holder.is_secret() || Some(holder.namespace()) != key.home)
         };

@@ -68,6 +68,6 @@ fn leaf<'i, 'a>(index: &'i Index<'a>, secret: &Secret) -> Option<(&'a Object, Fi
     if let Some(holder) = secret.holders.first().map(|id| index.holder(*id)) {
         return Some((holder.object, holder.certificates.first()?.field.clone(), &holder.marks.anchors));
     }
-    let order = *index.orders_of(secret).first()?;
-    Some((order.object, order.secret.as_ref()?.1.clone(), &order.anchors))
+    let issuance = *index.issuances_of(secret).first()?;
+    Some((issuance.object, issuance.secret.as_ref()?.1.clone(), &issuance.anchors))
 }

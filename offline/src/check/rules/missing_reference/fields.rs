@@ -25,7 +25,7 @@ pub fn check<'a>(index: &Index<'a>, out: &mut Findings<'a>) {
         }
         let object = index.holder(*first).object;
         let fix = match key {
-            "ca.crt" if secret.order.is_some() => "an ACME issuer writes none, so take the CA from elsewhere",
+            "ca.crt" if secret.is_requested() => "an ACME issuer writes none, so take the CA from elsewhere",
             _ => "add it, or mend the reference",
         };
         let message = format_args!("{} has no field {}; {fix}", object.place.words(), Quoted(key));
@@ -64,9 +64,9 @@ pub fn check<'a>(index: &Index<'a>, out: &mut Findings<'a>) {
 fn keys_of(index: &Index, secret: &Secret) -> HashSet<String> {
     let objects = secret.holders.iter().map(|id| index.holder(*id).object);
     let mut keys: HashSet<_> = objects.flat_map(data_keys).collect();
-    for order in index.orders_of(secret) {
+    for issuance in index.issuances_of(secret) {
         let pending = index.chains_in(secret).is_empty().then_some(&"ca.crt");
-        keys.extend(PAIR.iter().chain(&order.extra_keys).chain(pending).map(|key| (*key).to_owned()));
+        keys.extend(PAIR.iter().chain(&issuance.extra_keys).chain(pending).map(|key| (*key).to_owned()));
     }
     keys
 }

@@ -111,12 +111,12 @@ fn credentials(value: &Value, path: &FieldPath, found: &mut Vec<(FieldPath, Stri
 
 fn issuers<'a>(search: &Search<'_, 'a>, out: &mut Findings<'a>) {
     let mut reported = HashSet::new();
-    for order in search.index.orders.iter().filter(|order| order.secret.is_some()) {
-        let Some(missing) = search.issuer(order) else { continue };
+    for issuance in search.index.issuances.iter().filter(|issuance| issuance.secret.is_some()) {
+        let Some(missing) = search.issuer(issuance) else { continue };
         let field = FieldPath::new("spec.issuerRef");
-        let field = order.caused.as_ref().map_or(field.clone(), |caused| caused.source_of(&field));
-        if reported.insert(&order.object.place) {
-            out.add_for_order(order, missing.finding(field)).related(missing.near);
+        let field = issuance.caused.as_ref().map_or(field.clone(), |caused| caused.source_of(&field));
+        if reported.insert(&issuance.object.place) {
+            out.add_for_issuance(issuance, missing.finding(field)).related(missing.near);
         }
     }
 }

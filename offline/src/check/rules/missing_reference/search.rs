@@ -7,7 +7,7 @@ use pki_contract::internals::rules::Finding;
 
 use super::RULE;
 use crate::check::prelude::*;
-use crate::index::{Order, Secret, all_known};
+use crate::index::{Issuance, Secret, all_known};
 use crate::input::json::Map;
 
 /// How many objects of one name are tried as the near miss. It keeps the work linear.
@@ -58,16 +58,17 @@ impl<'i, 'a> Search<'i, 'a> {
         let (secrets, issuers, certificates, promised) = Default::default();
         let mut search = Self { index, secrets, issuers, certificates, promised };
         for secret in index.secrets() {
-            let Some(object) = secret.object.or(index.orders_of(secret).first().map(|order| order.object))
+            let Some(object) =
+                secret.object.or(index.issuances_of(secret).first().map(|issuance| issuance.object))
             else {
                 continue;
             };
             search.secrets.entry(&secret.name).or_default().push((secret, object));
             search.promise(Kind::Secret, object, &secret.name, false);
         }
-        for order in index.orders.iter().filter(|order| order.secret.is_some()) {
-            search.certificates.entry(&order.name).or_default().push(order.object);
-            search.promise(Kind::Certificate, order.object, &order.name, false);
+        for issuance in index.issuances.iter().filter(|issuance| issuance.secret.is_some()) {
+            search.certificates.entry(&issuance.name).or_default().push(issuance.object);
+            search.promise(Kind::Certificate, issuance.object, &issuance.name, false);
         }
         for object in index.manifests.objects.iter().map(|object| &**object) {
             if let Some(kind @ (Kind::Issuer | Kind::ClusterIssuer)) = object.kind {
@@ -147,16 +148,16 @@ impl<'i, 'a> Search<'i, 'a> {
             return None;
         }
         // The annotation names the Certificate, and it is easy to give its Secret's name.
-        let writers = self.index.secret(namespace, name).map(|secret| self.index.orders_of(secret));
-        let writer = writers.and_then(|orders| Some(orders.first()?.object));
+        let writers = self.index.secret(namespace, name).map(|secret| self.index.issuances_of(secret));
+        let writer = writers.and_then(|issuances| Some(issuances.first()?.object));
         let near = writer.or_else(|| self.certificates.get(name)?.first().copied());
         self.missing(Kind::Certificate, namespace, name, near)
     }
 
     /// Nothing for an external issuer, whose kind is not read.
-    pub fn issuer(&self, order: &Order) -> Option<Missing<'a>> {
-        let (kind, namespace, name) = match order.issuer.split_once('/')? {
-            ("Issuer", name) => (Kind::Issuer, order.namespace(), name),
+    pub fn issuer(&self, issuance: &Issuance) -> Option<Missing<'a>> {
+        let (kind, namespace, name) = match issuance.issuer.split_once('/')? {
+            ("Issuer", name) => (Kind::Issuer, issuance.namespace(), name),
             ("ClusterIssuer", name) => (Kind::ClusterIssuer, "", name),
             _ => return None,
         };
@@ -164,10 +165,10 @@ impl<'i, 'a> Search<'i, 'a> {
             return None;
         }
         let others = || self.issuers.get(name).into_iter().flatten().copied().take(MOST_TRIED);
-        if self.is_unplaced(order.object, namespace) && others().any(|other| other.kind == Some(kind)) {
+        if self.is_unplaced(issuance.object, namespace) && others().any(|other| other.kind == Some(kind)) {
             return None;
         }
-        let is_in_reach = |other: &&Object| ["", order.namespace()].contains(&&*other.place.namespace);
+        let is_in_reach = |other: &&Object| ["", issuance.namespace()].contains(&&*other.place.namespace);
         let elsewhere = || others().next().filter(|_| kind == Kind::Issuer);
         let mistyped = || {
             let all = self.index.issuers.all().map(|issuer| issuer.object).take(MOST_TRIED);

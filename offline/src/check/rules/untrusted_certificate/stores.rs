@@ -50,7 +50,7 @@ impl<'i, 'a> Stores<'i, 'a> {
                 if is_kept && self.lacks(store, &current) {
                     let problem = format!(
                         "verifies certificates that {} once signed, such as {}, but not those from its current CA in {}",
-                        Quoted(&stale.order.issuer),
+                        Quoted(&stale.issuance.issuer),
                         stale.chain.holder.object.place.words(),
                         stale.authority.holder.object.place.words()
                     );

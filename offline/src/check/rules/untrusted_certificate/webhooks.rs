@@ -62,7 +62,7 @@ pub fn check<'a>(scene: &Scene<'_, 'a>, out: &mut Findings<'a>, reported: &mut R
     }
     let is_unseen = |server: &&crate::index::consumers::Server| {
         let mut secrets = server.secrets.iter().map(|named| index.secret(&named.namespace, &named.name));
-        let is_known = |secret| !index.chains_in(secret).is_empty() || !index.orders_of(secret).is_empty();
+        let is_known = |secret| !index.chains_in(secret).is_empty() || !index.issuances_of(secret).is_empty();
         server.has_other_certificates || !secrets.all(|secret| secret.is_some_and(is_known))
     };
     unseen.extend(index.consumers.servers.iter().filter(is_unseen).map(|server| &server.object.place));

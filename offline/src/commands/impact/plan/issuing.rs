@@ -7,7 +7,7 @@ use pki_contract::internals::resource::{Kind, Quoted};
 use super::{Item, Rotation};
 use crate::Object;
 use crate::commands::impact::family::{Family, users};
-use crate::index::{CertificateId, Holder, Order, Renewer};
+use crate::index::{CertificateId, Holder, Issuance, Renewer};
 
 /// Some issuers date a certificate back, and a Pod may start while its Secret is still being written.
 const GRACE: i64 = 10 * 60;
@@ -66,7 +66,7 @@ impl<'i, 'a> Rotation<'i, 'a> {
         }
         // A program may fetch it by API, or it may only be left over.
         let is_in_use = !self.index.consumers.mounts_of_object(object).is_empty()
-            || is_below && !self.index.orders_of_holder(holder).is_empty();
+            || is_below && !self.index.issuances_of_holder(holder).is_empty();
         let item = Item::new(object, note, (done || is_in_use).then_some(done));
         Vec::from_iter((is_below || !done).then_some(item))
     }
@@ -84,24 +84,26 @@ impl<'i, 'a> Rotation<'i, 'a> {
                     (_, true) => (String::new(), true),
                     (_, false) => (self.how_to_reissue(holder), false),
                 };
-                let writer = index.orders_of_holder(holder).first().map(|order| order.object);
+                let writer = index.issuances_of_holder(holder).first().map(|issuance| issuance.object);
                 items.push(Item::new(holder.object, note, Some(done)).via(writer));
             }
         }
         for (family, _) in self.families() {
-            let note = |order| format!("its Secret is not in the input: {}", renew(order));
-            items.extend(self.unissued(family).map(|order| Item::new(order.object, note(order), None)));
+            let note = |issuance| format!("its Secret is not in the input: {}", renew(issuance));
+            items.extend(
+                self.unissued(family).map(|issuance| Item::new(issuance.object, note(issuance), None)),
+            );
         }
         items.extend(self.injected());
         items
     }
 
     /// What asks one of the family's issuers, and has no Secret in the input.
-    fn unissued(&self, family: &Family) -> impl Iterator<Item = &'i Order<'a>> {
+    fn unissued(&self, family: &Family) -> impl Iterator<Item = &'i Issuance<'a>> {
         let (index, keys) = (self.index, family.authorities.iter().collect::<HashSet<_>>());
-        index.orders.iter().filter(move |order| {
-            index.secret_of(order).is_some_and(|secret| secret.holders.is_empty())
-                && index.signing_secret(order).is_some_and(|signer| {
+        index.issuances.iter().filter(move |issuance| {
+            index.secret_of(issuance).is_some_and(|secret| secret.holders.is_empty())
+                && index.signing_secret(issuance).is_some_and(|signer| {
                     self.absent().is_some_and(|absent| std::ptr::eq(absent, signer))
                         || index.keys_in(signer).iter().any(|key| keys.contains(key))
                 })
@@ -109,8 +111,8 @@ impl<'i, 'a> Rotation<'i, 'a> {
     }
 
     fn how_to_reissue(&self, holder: &Holder) -> String {
-        match (self.index.orders_of_holder(holder).first(), self.index.renewer(holder)) {
-            (Some(order), _) => renew(order),
+        match (self.index.issuances_of_holder(holder).first(), self.index.renewer(holder)) {
+            (Some(issuance), _) => renew(issuance),
             (_, Renewer::Source) => "a copy, which follows its source".into(),
             (_, renewer) if renewer.renews() => {
                 format!("have {} issue it again", Quoted(&renewer.to_string()))
@@ -149,10 +151,10 @@ impl<'i, 'a> Rotation<'i, 'a> {
                 }
             }
         }
-        for (order, (name, _)) in
-            self.unissued(&self.old).filter_map(|order| Some((order, order.secret.as_ref()?)))
+        for (issuance, (name, _)) in
+            self.unissued(&self.old).filter_map(|issuance| Some((issuance, issuance.secret.as_ref()?)))
         {
-            add(Kind::Secret, order.namespace(), name, false, 0);
+            add(Kind::Secret, issuance.namespace(), name, false, 0);
         }
         for server in &index.consumers.servers {
             for named in &server.secrets {
@@ -169,6 +171,6 @@ impl<'i, 'a> Rotation<'i, 'a> {
     }
 }
 
-fn renew(order: &Order) -> String {
-    format!("cmctl renew -n {} {}", order.namespace(), Quoted(&order.name))
+fn renew(issuance: &Issuance) -> String {
+    format!("cmctl renew -n {} {}", issuance.namespace(), Quoted(&issuance.name))
 }

@@ -18,8 +18,8 @@ use crate::{Manifests, Object};
 const EXTRA_KEYS: [&str; 6] =
     ["keystore.jks", "keystore.p12", "truststore.jks", "truststore.p12", "key.der", "tls-combined.pem"];
 
-pub struct Order<'a> {
-    /// The object that places it. Every path here is one in that object.
+pub struct Issuance<'a> {
+    /// The object that asks for it. Every path here is one in that object.
     pub object: &'a Object,
     /// The name of the Certificate, or of the request.
     pub name: String,
@@ -49,12 +49,12 @@ pub struct Order<'a> {
     pub(crate) caused: Option<Box<ShimCertificate>>,
 }
 
-impl<'a> Order<'a> {
+impl<'a> Issuance<'a> {
     pub fn namespace(&self) -> &'a str {
         &self.object.place.namespace
     }
 
-    pub fn asks_the_same_as(&self, other: &Order) -> bool {
+    pub fn asks_the_same_as(&self, other: &Issuance) -> bool {
         self.issuer == other.issuer && self.sorted_names() == other.sorted_names()
     }
 
@@ -65,7 +65,7 @@ impl<'a> Order<'a> {
         names
     }
 
-    pub(super) fn placed_by(object: &'a Object, case: &Case) -> Vec<Self> {
+    pub(super) fn requested_by(object: &'a Object, case: &Case) -> Vec<Self> {
         let resource = case.resource;
         match (&resource.body, resource.kind) {
             (Body::Certificate(spec), _) => vec![Self::of_certificate(object, case, spec)],
@@ -121,11 +121,11 @@ impl<'a> Order<'a> {
         let resource =
             Resource::parse(Kind::Certificate, &caused.json, &object.place.namespace, &budget).ok()?;
         let Body::Certificate(spec) = &resource.body else { return None };
-        let mut order = Self::of_certificate(object, &Case::new(context, &resource), spec);
-        for (_, field) in order.secret.iter_mut().chain(&mut order.dns_names) {
+        let mut issuance = Self::of_certificate(object, &Case::new(context, &resource), spec);
+        for (_, field) in issuance.secret.iter_mut().chain(&mut issuance.dns_names) {
             *field = caused.source_of(field);
         }
-        Some(Self { caused: Some(Box::new(caused)), ..order })
+        Some(Self { caused: Some(Box::new(caused)), ..issuance })
     }
 
     /// cert-manager's own requests are left out: they repeat a Certificate, as it is or as it once was.
@@ -166,17 +166,18 @@ fn canonical(name: &str) -> String {
 
 /// Drops what an Ingress or a Gateway asks for if it will cause nothing: the Certificate of that name
 /// says so already, or was written by hand, in which case cert-manager leaves it alone.
-pub(super) fn drop_needless(orders: &mut Vec<Order>) {
-    let certificates = orders.iter().filter(|order| order.object.kind == Some(Kind::Certificate));
+pub(super) fn drop_needless(issuances: &mut Vec<Issuance>) {
+    let certificates = issuances.iter().filter(|issuance| issuance.object.kind == Some(Kind::Certificate));
     let mut by_name = HashMap::<_, Vec<_>>::new();
-    for order in certificates {
-        by_name.entry((order.namespace(), &order.name)).or_default().push(order);
+    for issuance in certificates {
+        by_name.entry((issuance.namespace(), &issuance.name)).or_default().push(issuance);
     }
-    let is_needless = |order: &Order| {
-        let existing = by_name.get(&(order.namespace(), &order.name)).filter(|_| order.caused.is_some());
+    let is_needless = |issuance: &Issuance| {
+        let existing =
+            by_name.get(&(issuance.namespace(), &issuance.name)).filter(|_| issuance.caused.is_some());
         let mut existing = existing.into_iter().flatten();
-        existing.any(|made| made.author.starts_with("Certificate/") || made.asks_the_same_as(order))
+        existing.any(|made| made.author.starts_with("Certificate/") || made.asks_the_same_as(issuance))
     };
-    let mut needless = orders.iter().map(is_needless).collect::<Vec<_>>().into_iter();
-    orders.retain(|_| needless.next() == Some(false));
+    let mut needless = issuances.iter().map(is_needless).collect::<Vec<_>>().into_iter();
+    issuances.retain(|_| needless.next() == Some(false));
 }
