@@ -1,6 +1,6 @@
 //! Runs that must not end green with a key in sight, and what a finding carries besides its message.
 
-use pki_contract_e2e::objects::{Edit, certificate, object, secret, tls};
+use pki_contract_e2e::objects::{Edit, certificate, object, role_with, secret, tls};
 use pki_contract_e2e::pki::{CA, LEAF};
 use serde_json::{Value, json};
 
@@ -120,4 +120,23 @@ fn metrics_count_the_findings_and_give_the_time_of_the_run() {
     assert_eq!((result.status, value("check_errors")), (1, 0));
     // The clock's time, whatever `--at` says: this is 2024.
     assert!(value("check_timestamp_seconds") > 1_704_067_200);
+}
+
+#[test]
+fn inventory_and_explain_agree_with_check_on_a_key_that_a_tenant_is_granted() {
+    let settings: [(&str, &[u8]); 1] = [("s", b"{presets: [], tenantRoles: [{names: [tenant]}]}")];
+    let answers = |role: &str, names: &str| {
+        let rules =
+            format!("[{{apiGroups: [''], resources: [secrets], verbs: [get], resourceNames: [{names}]}}]");
+        let input = json!([tls("db", &LEAF), role_with(role, &rules)]).to_string();
+        let rows: Value =
+            serde_json::from_str(&cli("inventory -o json -s s -", &settings, &input).ok()).unwrap();
+        let is_explained =
+            cli("explain -s s -", &settings, &input).ok().contains("by the tenant's Role tenant");
+        (cli("check -s s -", &settings, &input).status, rows["inventory"][0]["exposed"] == true, is_explained)
+    };
+    assert_eq!(answers("tenant", "db"), (1, true, true));
+    assert_eq!(answers("tenant", ""), (1, true, true));
+    assert_eq!(answers("tenant", "other"), (0, false, false));
+    assert_eq!(answers("operator", "db"), (0, false, false));
 }

@@ -155,6 +155,17 @@ fn a_fault_is_called_what_it_is() {
 }
 
 #[test]
+fn a_match_on_material_cannot_clear_what_is_not_opened() {
+    let packed = || secret("backup", &[("pki.xz", &[&b"\xfd7zXZ\0"[..], &[7; 60]].concat())]);
+    let under = |scope: &str| create(packed()).under(&format!("{{presets: [], exposed: [{scope}]}}"));
+    table! {
+        "it may hold such a key": under("{namespaces: [tenant-*], material: [ca-key]}") => "warn unchecked";
+        "in another namespace": under("{namespaces: [team-*], material: [ca-key]}") => "admit";
+        "exposed whatever it holds": under("{material: [ca-key]}, {names: [backup]}") => "deny uninspectable";
+    }
+}
+
+#[test]
 fn material_matches_by_content() {
     let by_content = |object| create(object).under("{presets: [], exposed: [{material: [ca-key]}]}");
     let lone_key = || secret("own", &[("key", &CA.key)]);

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Document, Manifests, Place, Policy};
+use crate::index::TenantGrants;
+use crate::{Document, Manifests, Object, Place, Policy};
 use pki_contract::internals::contract::Source;
 use pki_contract::internals::contract::schema::{Custody, Engine, Entry, Globs, List, Match};
 use pki_contract::internals::material::Budget;
@@ -58,7 +59,7 @@ pub struct Standing {
     /// The names of the `custody` items that guard it.
     pub guarded_by: Vec<String>,
     pub is_anchor: bool,
-    /// The `exposed` items that match it.
+    /// The `exposed` items that match it, and a tenant's Role that grants it.
     pub exposed_by: Vec<String>,
     /// Where none matches, those that were tried.
     pub not_exposed_by: Vec<String>,
@@ -186,22 +187,27 @@ impl Policy {
     /// For each Secret and Certificate: its entry, and why it is or is not exposed.
     pub fn explain(&self, manifests: &Manifests) -> Vec<Explanation> {
         let documents = manifests.documents.iter().filter(can_have_an_entry);
+        let grants = TenantGrants::read(&self.0, manifests);
         let explained = documents.map(|document| Explanation {
             place: document.place.clone(),
             standing: match document.write().parse(&Budget::offline()) {
-                Ok(resource) => Ok(self.standing(&resource)),
+                Ok(resource) => {
+                    Ok(self.standing(&resource, |name| grants.role_for(&document.place.namespace, name)))
+                }
                 Err(fault) => Err(format!("{} {}", fault.field, fault.problem)),
             },
         });
         explained.collect()
     }
 
-    fn standing(&self, resource: &Resource) -> Standing {
+    fn standing<'o>(&self, resource: &Resource, role_for: impl Fn(&str) -> Option<&'o Object>) -> Standing {
         let case = Case::new(self.context(0), resource);
         let (target, classification) = (case.target(), &case.classification);
         let name = if is_subdomain(target.name) { target.name } else { "(invalid name)" };
         let guarding = self.0.custody_in(target.namespace).filter(|item| item.names.admits(target.name));
         let tried = self.0.all(target.namespace, |terms| &terms.exposed);
+        let mut exposed_by: Vec<_> = classification.exposure.iter().map(ToString::to_string).collect();
+        exposed_by.extend(role_for(target.name).map(|role| format!("the tenant's Role {}", role.place.name)));
         Standing {
             secret_name: (resource.kind == Kind::Certificate).then(|| name.into()),
             entry: classification.matched.as_ref().map(|matched| MatchedRow {
@@ -213,11 +219,8 @@ impl Policy {
             }),
             guarded_by: guarding.map(|item| item.name.to_string()).collect(),
             is_anchor: classification.is_anchor(),
-            exposed_by: classification.exposure.iter().map(ToString::to_string).collect(),
-            not_exposed_by: tried
-                .filter(|_| classification.exposure.is_empty())
-                .map(ToString::to_string)
-                .collect(),
+            not_exposed_by: tried.filter(|_| exposed_by.is_empty()).map(ToString::to_string).collect(),
+            exposed_by,
         }
     }
 }

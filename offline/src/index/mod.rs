@@ -6,6 +6,7 @@
 mod chains;
 pub mod consumers;
 mod facts;
+mod grants;
 mod holder;
 mod issuances;
 mod issuers;
@@ -31,6 +32,7 @@ use crate::{Manifests, Object, Policy};
 pub use chains::{Chain, Pool, last_key};
 use consumers::Consumers;
 pub(crate) use facts::Facts;
+pub use grants::TenantGrants;
 pub use holder::{HeldCertificate, HeldKey, Holder};
 pub use issuances::Issuance;
 pub use issuers::{Backend, Issuer, Issuers};
@@ -120,9 +122,12 @@ impl<'a> Index<'a> {
             secrets: BTreeMap::new(),
             authorities: signers::Authorities::default(),
         };
-        let mut ids = keys::Ids::default();
+        let (mut ids, grants) = (keys::Ids::default(), TenantGrants::read(contract, manifests));
         for Facts { found, issuances, malformed } in facts {
-            if let Some(found) = found {
+            if let Some(mut found) = found {
+                let Object { kind, place, .. } = found.object;
+                found.marks.is_exposed |=
+                    *kind == Some(Kind::Secret) && grants.role_for(&place.namespace, &place.name).is_some();
                 index.add_holder(*found, &mut ids);
             }
             index.issuances.extend(issuances);

@@ -1,10 +1,14 @@
 //! The rule `unchecked`.
 
+use crate::contract::schema::{Globs, Match};
+use crate::resource::Material;
 use crate::rules::prelude::*;
 use crate::rules::tls::fields::{self, Pair};
 
-pub static RULE: Rule =
-    Rule { checks: &[Check::secret(check).only_for(Writes::Listed)], ..Rule::new("unchecked", DOCS) };
+pub static RULE: Rule = Rule {
+    checks: &[Check::secret(check).only_for(Writes::Listed), Check::secret(check_material)],
+    ..Rule::new("unchecked", DOCS)
+};
 
 const DOCS: Docs = Docs {
     meaning: "A term of the contract could not be tested.",
@@ -41,5 +45,27 @@ fn check(case: &Case, data: &Data, out: &mut Findings) {
             store PEM, or list it as credentials"
         );
         RULE.report(out, field, message);
+    }
+}
+
+/// What cannot be opened has no known material, so an `exposed` item that asks for a key may or may not fit.
+fn check_material(case: &Case, data: &Data, out: &mut Findings) {
+    let may_fit = |item: &Match| {
+        item.material.is_given()
+            && [Material::CaKey, Material::PrivateKey].iter().any(|key| item.material.admits(key.word()))
+            && case.fits(&Match { material: Globs::default(), ..item.clone() })
+    };
+    if case.classification.must_be_keyless()
+        || !case.contract.all(case.namespace(), |terms| &terms.exposed).any(may_fit)
+    {
+        return;
+    }
+    for (at, what) in &data.contents().unopened {
+        if let Some(field) = data.fields.get(*at) {
+            let message = format_args!(
+                "holds {what}, so a key that may not lie here cannot be ruled out; store the content unpacked"
+            );
+            RULE.report(out, field, message);
+        }
     }
 }
