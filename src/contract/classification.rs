@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::matching::Derived;
 use super::schema::{Engine, Entry, EntryRole, Globs, Match, Settings, Tier};
-use super::{Contract, Source};
+use super::{Contract, ContractPart};
 use crate::resource::MatchTarget;
 
 /// An entry, with the overrides that match the subject applied.
@@ -16,7 +16,7 @@ pub struct MatchedEntry<'a> {
 
 impl<'a> MatchedEntry<'a> {
     pub fn new(
-        source: Source<'a>,
+        source: ContractPart<'a>,
         engine: &'a Engine,
         entry: &'a Entry,
         target: &MatchTarget,
@@ -99,7 +99,7 @@ fn pick<'a>(
 }
 
 impl Contract {
-    pub fn engines<'a>(&'a self, namespace: &str) -> impl Iterator<Item = (Source<'a>, &'a Engine)> {
+    pub fn engines<'a>(&'a self, namespace: &str) -> impl Iterator<Item = (ContractPart<'a>, &'a Engine)> {
         self.sources(namespace)
             .flat_map(|source| source.terms.engines.iter().map(move |engine| (source, engine)))
             .filter(|(_, engine)| self.includes(engine.warn_only))

@@ -41,12 +41,12 @@ impl Globs {
 
 /// The terms that one Secret is guarded under. Where several items name it their lists add up, so that
 /// settings can add a reader to a preset's key. A default holds only if none of them gives the list.
-pub struct Guard<'a> {
+pub struct CustodyTerms<'a> {
     namespace: &'a str,
     items: Vec<&'a Custody>,
 }
 
-impl<'a> Guard<'a> {
+impl<'a> CustodyTerms<'a> {
     /// For a key that no item names.
     pub fn by_default(namespace: &'a str) -> Self {
         Self { namespace, items: Vec::new() }
@@ -97,8 +97,8 @@ impl Contract {
     }
 
     /// Absent if no item names the Secret.
-    pub fn guard<'a>(&'a self, namespace: &'a str, name: &str) -> Option<Guard<'a>> {
-        Guard::among(self.all(namespace, |terms| &terms.custody), namespace, name)
+    pub fn custody_of<'a>(&'a self, namespace: &'a str, name: &str) -> Option<CustodyTerms<'a>> {
+        CustodyTerms::among(self.all(namespace, |terms| &terms.custody), namespace, name)
     }
 
     /// The globs of the user's `custody` items that no Secret can ever fit, each with what is wrong. The module

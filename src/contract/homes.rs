@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::custody::Guard;
+use super::custody::CustodyTerms;
 use super::schema::{Custody, Globs};
-use super::{Contract, Source};
+use super::{Contract, ContractPart};
 
 /// Stands for any glob with a star, which may fit any text.
 const ANY: &str = "*";
 
 pub struct Homes<'a> {
-    items: Vec<(Source<'a>, &'a Custody)>,
+    items: Vec<(ContractPart<'a>, &'a Custody)>,
     /// A namespace and a name, to places in `items`.
     places: BTreeMap<(&'a str, &'a str), Vec<usize>>,
 }
@@ -37,8 +37,8 @@ impl<'a> Homes<'a> {
         homes
     }
 
-    /// What `Contract::guard` gives.
-    pub fn guard(&self, namespace: &'a str, name: &'a str) -> Option<Guard<'a>> {
+    /// What `Contract::custody_of` gives.
+    pub fn custody_of(&self, namespace: &'a str, name: &'a str) -> Option<CustodyTerms<'a>> {
         let mut places: Vec<usize> = Vec::new();
         for home in [(namespace, name), (namespace, ANY), (ANY, name), (ANY, ANY)] {
             places.extend(self.places.get(&home).into_iter().flatten());
@@ -48,7 +48,7 @@ impl<'a> Homes<'a> {
         places.dedup();
         let candidates = places.into_iter().filter_map(|place| self.items.get(place));
         let holding = candidates.filter(|(source, _)| source.holds_in(namespace));
-        Guard::among(holding.map(|(_, item)| *item), namespace, name)
+        CustodyTerms::among(holding.map(|(_, item)| *item), namespace, name)
     }
 }
 
@@ -67,16 +67,17 @@ mod tests {
                 {"name": "by name", "namespaces": ["b"], "names": ["*"], "readers": ["User/a", "User/b"]}
             ]}"#;
         let contract = Contract::from_json(settings, |_| Ok(())).unwrap();
-        let summary =
-            |guard: Option<Guard>| guard.map(|guard| (guard.name().unwrap().to_owned(), guard.size()));
+        let summary = |custody: Option<CustodyTerms>| {
+            custody.map(|custody| (custody.name().unwrap().to_owned(), custody.size()))
+        };
         let (everywhere, mut guarded) = (Homes::new(&contract, ""), 0);
         for namespace in ["a", "b", "b*", "*", "c", "cilium", "istio-system"] {
             let local = Homes::new(&contract, namespace);
             for name in ["x", "xy", "xz", "x*", "*", "y", "cilium-ca", "cacerts"] {
-                let expected = summary(contract.guard(namespace, name));
+                let expected = summary(contract.custody_of(namespace, name));
                 guarded += usize::from(expected.is_some());
-                assert_eq!(summary(everywhere.guard(namespace, name)), expected, "{namespace}/{name}");
-                assert_eq!(summary(local.guard(namespace, name)), expected, "{namespace}/{name}");
+                assert_eq!(summary(everywhere.custody_of(namespace, name)), expected, "{namespace}/{name}");
+                assert_eq!(summary(local.custody_of(namespace, name)), expected, "{namespace}/{name}");
             }
         }
         assert!((10..50).contains(&guarded), "{guarded}");

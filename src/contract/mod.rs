@@ -36,12 +36,12 @@ pub struct Contract {
 
 /// The user's own terms, or a chosen preset's.
 #[derive(Clone, Copy)]
-pub struct Source<'a> {
+pub struct ContractPart<'a> {
     pub terms: &'a Settings,
     pub preset: Option<&'a Preset>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> ContractPart<'a> {
     /// A cluster-scoped object has the empty namespace, and every preset holds for it.
     fn holds_in(self, namespace: &str) -> bool {
         namespace.is_empty() || self.preset.is_none_or(|preset| preset.namespaces.admits(namespace))
@@ -127,11 +127,11 @@ impl Contract {
     }
 
     /// The user's terms, then each preset that holds in the namespace. The empty namespace gives them all.
-    pub fn sources<'a>(&'a self, namespace: &str) -> impl Iterator<Item = Source<'a>> {
+    pub fn sources<'a>(&'a self, namespace: &str) -> impl Iterator<Item = ContractPart<'a>> {
         let presets = (chosen(&self.settings).iter().zip(&self.presets))
-            .map(|(Choice(preset), terms)| Source { terms, preset: Some(preset) })
+            .map(|(Choice(preset), terms)| ContractPart { terms, preset: Some(preset) })
             .filter(move |source| source.holds_in(namespace));
-        std::iter::once(Source { terms: &self.settings, preset: None }).chain(presets)
+        std::iter::once(ContractPart { terms: &self.settings, preset: None }).chain(presets)
     }
 
     /// One list of the schema, from every source in turn.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::index::TenantGrants;
 use crate::{Document, Manifests, Object, Place, Policy};
-use pki_contract::internals::contract::Source;
+use pki_contract::internals::contract::ContractPart;
 use pki_contract::internals::contract::schema::{Custody, Engine, Entry, Globs, List, Match};
 use pki_contract::internals::material::Budget;
 use pki_contract::internals::resource::{Kind, Resource, is_subdomain};
@@ -98,7 +98,7 @@ fn entry_terms(engine: &Engine, entry: &Entry) -> String {
     terms(&Entry { writers, ..entry.clone() })
 }
 
-fn source_name(source: Source) -> String {
+fn source_name(source: ContractPart) -> String {
     source.preset.map_or("settings".into(), |preset| preset.name.to_string())
 }
 

@@ -97,7 +97,7 @@ impl<'a> Reach<'_, 'a> {
         let mut own = self.added_subjects(key);
         own.retain(|subject| !self.index.contract.trusts(subject));
         let untrusted = own.iter().chain(&self.untrusted_with_every_key);
-        self.is_known().then(|| untrusted.filter(|subject| !key.guard.has_reader(subject)).count())
+        self.is_known().then(|| untrusted.filter(|subject| !key.custody.has_reader(subject)).count())
     }
 
     fn added_subjects(&self, key: &KeySecret) -> BTreeSet<Subject> {
@@ -134,7 +134,7 @@ impl<'a> Reach<'_, 'a> {
                 way,
                 through: chains.get(at).cloned().unwrap_or_default(),
                 is_trusted: self.index.contract.trusts(subject),
-                is_reader: !keys.is_empty() && keys.iter().all(|key| key.guard.has_reader(subject)),
+                is_reader: !keys.is_empty() && keys.iter().all(|key| key.custody.has_reader(subject)),
                 is_certain: !is_uncertain,
                 is_by_setting,
             });

@@ -73,7 +73,7 @@ impl<'a> Reach<'_, 'a> {
             for subject in
                 edge.subjects.iter().filter(|subject| self.untrusted_with_every_key.contains(*subject))
             {
-                if keys.iter().any(|key| !key.guard.has_reader(subject)) {
+                if keys.iter().any(|key| !key.custody.has_reader(subject)) {
                     self.gather(&mut by_cause, &self.everywhere, edge, subject)
                         .everywhere
                         .insert(subject.clone());
@@ -90,7 +90,7 @@ impl<'a> Reach<'_, 'a> {
             let edges = self.own_edges(&narrow, key);
             for edge in &edges {
                 let is_outsider =
-                    |each: &&Subject| !key.guard.has_reader(each) && !self.index.contract.trusts(each);
+                    |each: &&Subject| !key.custody.has_reader(each) && !self.index.contract.trusts(each);
                 for subject in edge.subjects.iter().filter(is_outsider) {
                     self.gather(&mut by_cause, &edges, edge, subject).keys.insert(at);
                 }
@@ -209,7 +209,7 @@ impl<'a> Reach<'_, 'a> {
             let keys = by_scope.get(binding.object.place.namespace.as_str()).map_or(&[][..], Vec::as_slice);
             let mut untrusted =
                 binding.subjects.iter().filter(|subject| !self.index.contract.trusts(subject));
-            untrusted.any(|subject| keys.iter().any(|key| !key.guard.has_reader(subject)))
+            untrusted.any(|subject| keys.iter().any(|key| !key.custody.has_reader(subject)))
         };
         self.bindings
             .dangling
@@ -226,7 +226,7 @@ fn reached<'k>(gathered: &Gathered, keys: &'k [KeySecret<'k>]) -> Vec<&'k KeySec
     if !gathered.everywhere.is_empty() {
         // These come last, since the way that the message gives may be one to the others.
         let is_reached =
-            |key: &&KeySecret| gathered.everywhere.iter().any(|each| !key.guard.has_reader(each));
+            |key: &&KeySecret| gathered.everywhere.iter().any(|each| !key.custody.has_reader(each));
         let others = keys.iter().enumerate().filter(|(at, _)| !gathered.keys.contains(at));
         reached.extend(others.map(|(_, key)| key).filter(is_reached));
     }

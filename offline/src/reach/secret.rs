@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use pki_contract::internals::access::Power;
-use pki_contract::internals::contract::custody::Guard;
+use pki_contract::internals::contract::custody::CustodyTerms;
 use pki_contract::internals::contract::schema::Custody;
 use pki_contract::internals::resource::{Step, is_subdomain};
 use pki_contract::internals::rules::custody::key_reach::describe_key;
@@ -21,7 +21,7 @@ pub struct KeySecret<'k> {
     pub is_guarded: bool,
     /// Only a `custody` item says that it exists.
     pub(super) is_absent: bool,
-    pub(super) guard: Guard<'k>,
+    pub(super) custody: CustodyTerms<'k>,
     /// More than one if the input has it twice.
     pub(super) objects: Vec<&'k Object>,
     /// `kubectl apply` has left the key in an annotation.
@@ -32,7 +32,8 @@ pub struct KeySecret<'k> {
 impl<'k> KeySecret<'k> {
     pub(super) fn named(index: &'k Index, namespace: &'k str, name: &'k str) -> Self {
         let secret = index.secret(namespace, name);
-        let guard = index.contract.guard(namespace, secret.and_then(|secret| secret.copy_of).unwrap_or(name));
+        let custody =
+            index.contract.custody_of(namespace, secret.and_then(|secret| secret.copy_of).unwrap_or(name));
         let holders = || secret.into_iter().flat_map(|secret| &secret.holders).map(|id| index.holder(*id));
         let mut objects: Vec<_> = holders().map(|holder| holder.object).collect();
         if objects.is_empty() {
@@ -43,9 +44,9 @@ impl<'k> KeySecret<'k> {
         Self {
             namespace,
             name,
-            is_guarded: guard.is_some() || secret.is_some_and(Secret::is_guarded),
+            is_guarded: custody.is_some() || secret.is_some_and(Secret::is_guarded),
             is_absent: secret.is_none(),
-            guard: guard.unwrap_or_else(|| Guard::by_default(namespace)),
+            custody: custody.unwrap_or_else(|| CustodyTerms::by_default(namespace)),
             objects,
             is_in_metadata: first_steps.any(|step| matches!(step, Some(Step::Key(key)) if key == "metadata")),
             is_helm_release: holders().any(|holder| holder.marks.is_helm_release),
@@ -59,13 +60,13 @@ impl<'k> KeySecret<'k> {
 
     /// Whether to take these fields is to take the key. No fields means all.
     pub(super) fn is_in(&self, fields: &[String]) -> bool {
-        fields.is_empty() || fields.iter().any(|field| !self.guard.is_public(field))
+        fields.is_empty() || fields.iter().any(|field| !self.custody.is_public(field))
     }
 }
 
 impl fmt::Display for KeySecret<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&describe_key(self.namespace, self.name, &self.guard))
+        f.write_str(&describe_key(self.namespace, self.name, &self.custody))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::limits::{count_globs, report_unread, spend_on_globs};
-use crate::contract::custody::Guard;
+use crate::contract::custody::CustodyTerms;
 use crate::resource::names::is_data_key;
 use crate::resource::rbac::Subject;
 use crate::resource::workload::{Mount, Workload};
@@ -56,18 +56,18 @@ fn check_mounts(case: &Case, workload: &Workload, out: &mut Findings) {
     let before = Taken::by(old.as_ref());
     let all_globs = count_globs(case.contract);
     for mount in mounts.iter().filter(|mount| !before.includes(mount)) {
-        let guard = case.contract.guard(case.namespace(), mount.name);
+        let custody = case.contract.custody_of(case.namespace(), mount.name);
         let texts = mount.fields.iter().copied().chain([account.as_str()]);
         if !spend_on_globs(case, all_globs, [mount.name])
-            || guard.as_ref().is_some_and(|guard| !spend_on_globs(case, guard.size(), texts))
+            || custody.as_ref().is_some_and(|custody| !spend_on_globs(case, custody.size(), texts))
         {
             // Under this rule's name, or padding a Pod would get round a denial.
             return RULE.report(out, mount.path(), "comes after too many Secrets to check; take fewer");
         }
-        if let Some(guard) = guard.filter(|guard| !guard.has_reader(&account))
-            && let Some(what) = private_part(case, mount, &guard, &before)
+        if let Some(custody) = custody.filter(|custody| !custody.has_reader(&account))
+            && let Some(what) = private_part(case, mount, &custody, &before)
         {
-            let (secret, key) = (QuotedName(mount.name), Quoted(guard.name().unwrap_or_default()));
+            let (secret, key) = (QuotedName(mount.name), Quoted(custody.name().unwrap_or_default()));
             let fix = "take only the certificate, or add the account to readers";
             let message =
                 format_args!("gives {what} of {secret} ({key}) to {account}, which is no reader; {fix}");
@@ -84,12 +84,12 @@ fn secret_mounts<'w>(workload: &'w Workload) -> Vec<Mount<'w>> {
 }
 
 /// What the mount newly takes that is not public, in words.
-fn private_part(case: &Case, mount: &Mount, guard: &Guard, before: &Taken) -> Option<String> {
+fn private_part(case: &Case, mount: &Mount, custody: &CustodyTerms, before: &Taken) -> Option<String> {
     if mount.fields.is_empty() {
         return Some("every field".into());
     }
     let mut taken =
-        mount.fields.iter().filter(|field| !guard.is_public(field) && !before.has(mount.name, field));
+        mount.fields.iter().filter(|field| !custody.is_public(field) && !before.has(mount.name, field));
     let field = taken.find(|field| !holds_only_certificates(case, mount.name, field))?;
     Some(if is_data_key(field) { Quoted(field).to_string() } else { "a field".into() })
 }

@@ -189,7 +189,7 @@ fn judge_role(
 }
 
 fn finding(field: FieldPath, subject: &Subject, opened: &Opened, keys: &[&GuardedKey]) -> Finding {
-    let described = keys.iter().map(|key| describe_key(key.namespace, key.name, &key.guard));
+    let described = keys.iter().map(|key| describe_key(key.namespace, key.name, &key.custody));
     let message = message(subject, &first_of(described, keys.len(), KEYS_SHOWN), opened.way, None);
     let keys = keys.iter().map(|key| format!("{}/{}", key.namespace, key.name)).collect();
     let about = About { subject: Some(subject.as_str().into()), keys, ..About::default() };
@@ -238,6 +238,6 @@ fn forbidden<'k, 'a>(
     if case.contract.trusts(subject) {
         return Ok(Vec::new());
     }
-    pay(keys.iter().map(|key| key.guard.size()).sum())?;
-    Ok(keys.iter().filter(|key| !key.guard.has_reader(subject)).collect())
+    pay(keys.iter().map(|key| key.custody.size()).sum())?;
+    Ok(keys.iter().filter(|key| !key.custody.has_reader(subject)).collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::contract::Homes;
-use crate::contract::custody::Guard;
+use crate::contract::custody::CustodyTerms;
 use crate::contract::schema::Custody;
 use crate::resource::is_subdomain;
 use crate::rules::custody::limits::{count_globs, spend_on_globs};
@@ -13,12 +13,12 @@ use crate::rules::prelude::*;
 pub struct GuardedKey<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
-    pub guard: Guard<'a>,
+    pub custody: CustodyTerms<'a>,
 }
 
-pub fn describe_key(namespace: &str, name: &str, guard: &Guard) -> String {
+pub fn describe_key(namespace: &str, name: &str, custody: &CustodyTerms) -> String {
     let place = format!("{}/{}", Quoted(namespace), Quoted(name));
-    match guard.name().filter(|item| *item != name) {
+    match custody.name().filter(|item| *item != name) {
         Some(item) => format!("{place} ({})", Quoted(item)),
         None => place,
     }
@@ -42,7 +42,11 @@ pub fn keys_in_scope<'a>(case: &Case<'a>) -> Vec<GuardedKey<'a>> {
         };
         for namespace in namespaces {
             for name in item.names.included().filter(|name| seen.insert((namespace, *name))) {
-                keys.extend(homes.guard(namespace, name).map(|guard| GuardedKey { namespace, name, guard }));
+                keys.extend(homes.custody_of(namespace, name).map(|custody| GuardedKey {
+                    namespace,
+                    name,
+                    custody,
+                }));
             }
         }
     }
@@ -61,10 +65,10 @@ pub fn keys_named<'a>(
             return None;
         }
         for name in names.iter().filter(|name| is_subdomain(name)) {
-            keys.extend(case.contract.guard(namespace, name).map(|guard| GuardedKey {
+            keys.extend(case.contract.custody_of(namespace, name).map(|custody| GuardedKey {
                 namespace,
                 name,
-                guard,
+                custody,
             }));
         }
     }
