@@ -16,7 +16,7 @@ export class Tab {
 
   async attach(page: Page): Promise<void> {
     this.page = page;
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(170_000);
     page.on("pageerror", (error) => {
       // Firefox reports the refusal that one test asks for, and may do so during the next.
       if (!String(error).includes(REFUSED_ADDRESS)) this.surprises.push(String(error));

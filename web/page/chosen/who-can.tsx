@@ -28,8 +28,8 @@ const STANDINGS: Record<Standing, string> = {
   signature: "Can get a signature, not the key",
 };
 
-/** These are as the contract wants them, so they start closed. */
-const EXPECTED: Standing[] = ["reader", "trusted", "signature"];
+/** The others start closed, which leaves the rest of the answer in view. */
+const OPEN: Standing[] = ["outsider", "holder"];
 
 function whyUnasked({ content, has_key }: Holding): string {
   if (has_key) return "The key lies outside a Secret. Whoever may read an object that holds it has it.";
@@ -72,17 +72,19 @@ export function WhoCan({ row, answer }: { row: Holding; answer: WhoCanAnswer | n
 
 function Group({ standing, rows }: { standing: Standing; rows: Row[] }): JSX.Element {
   return (
-    <details data-standing={standing} open={!EXPECTED.includes(standing)}>
+    <details data-standing={standing} open={OPEN.includes(standing)}>
       <summary class={standing === "outsider" ? "bad" : undefined}>
         {STANDINGS[standing]} ({number(rows.length)})
       </summary>
       <Few
         items={rows}
         draw={({ subject, way, through }) => (
-          <>
-            <strong>{printable(subject)}</strong> {WAYS[way]}
+          <details>
+            <summary class="subject">
+              <strong>{printable(subject)}</strong> {WAYS[way]}
+            </summary>
             <Detail text={through.join(" → ")} />
-          </>
+          </details>
         )}
       />
     </details>

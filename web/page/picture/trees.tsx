@@ -55,6 +55,8 @@ export function Trees({ trees, scene, isTop }: { trees: Tree[]; scene: Scene; is
   const firstNew = opened > 0 ? first.length + opened - OPENED_AT_ONCE : -1;
   useLayoutEffect(() => list.current?.children[firstNew]?.querySelector("button")?.focus(), [firstNew]);
 
+  const unverified = stacked.filter((tree) => !isVerified(tree)).length;
+  const byName = !isTop && unverified > 0 ? [{ text: `${number(unverified)} by name only` }] : [];
   const cas = stacked.filter(isSigner).length;
   const leaves = stacked.length - cas;
   const parts = [
@@ -67,13 +69,13 @@ export function Trees({ trees, scene, isTop }: { trees: Tree[]; scene: Scene; is
         <Branch key={at} tree={tree} scene={scene} />
       ))}
       {stacked.length > 0 && (
-        <li class={stacked.every(isVerified) ? "" : "unverified"}>
+        <li class={unverified < stacked.length ? "" : "unverified"}>
           <button
             type="button"
             class={`box stack is-${worst(lines)}`}
             onClick={() => setOpened(opened + OPENED_AT_ONCE)}
           >
-            <Lines lines={[{ text: parts.filter(Boolean).join(" and ") }, ...lines]} />
+            <Lines lines={[{ text: parts.filter(Boolean).join(" and ") }, ...byName, ...lines]} />
           </button>
         </li>
       )}

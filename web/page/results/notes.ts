@@ -37,7 +37,8 @@ export function doubts({ check: { notes, summary }, passedOver, unopened }: Repo
     const first = location(unopened[0].file, unopened[0].line);
     lines.push(`A part of ${count(unopened.length, "object")} could not be searched for keys, first at ${first}.`);
   }
-  return [...lines, ...summary.notChecked.map(({ message }) => message)];
+  // What `who-can` lists is here in a chosen key's answer.
+  return [...lines, ...summary.notChecked.map(({ message }) => message.replace("`who-can`", "choosing a key"))];
 }
 
 export function remarks({ check: { summary, staleExceptions } }: Report): string[] {
