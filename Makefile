@@ -117,6 +117,6 @@ push: $(MODULE)
 # chart's plan is made from the metadata.
 generated:
 	@$(call need,helm)
-	UPDATE_GENERATED=1 cargo test --locked -p pki-contract --lib the_generated -- --test-threads=1
+	UPDATE_GENERATED=1 cargo test --locked -p pki-contract -p pki-contract-web --lib the_generated -- --test-threads=1
 	UPDATE_RULE_PAGES=1 cargo test --locked -p pki-contract-e2e --test cli the_rule_pages_are_current
 	helm template pki-contract deploy/chart > deploy/pki-contract.yaml
