@@ -8,6 +8,8 @@ use serde_json::Value;
 const NOW: i64 = 1_800_000_000;
 /// Shorter matches happen by chance, with the words of a message.
 const QUOTE: usize = 24;
+/// The length of a SHA-256 digest in base64.
+const PIN: usize = 44;
 
 /// Answers every look-up with the payload's member `lookedUp`, which the fuzzer so changes too.
 struct OneObject(Option<String>);
@@ -32,7 +34,9 @@ pub fn answer(payload: &[u8]) -> Value {
     let values = take_data(&mut parsed);
     let public = parsed.to_string();
     let said = format!("{} {}", answer["message"], answer["warnings"]);
-    for quote in said.as_bytes().windows(QUOTE) {
+    // A pin is public, and a certificate may hold the same digest as its key identifier.
+    let words = said.split("sha256:").enumerate().filter_map(|(at, part)| part.get(PIN * at.min(1)..));
+    for quote in words.flat_map(|words| words.as_bytes().windows(QUOTE)) {
         let is_from_data = values.iter().any(|value| contains(value, quote));
         assert!(!is_from_data || contains(public.as_bytes(), quote), "the answer quotes a value");
     }
