@@ -170,10 +170,10 @@ impl ControlPlane {
     }
 }
 
-/// A policy's entry in policies.yml. The controller leaves out what is false or empty.
+/// A policy's entry in policies.yml. The controller leaves out what the policy lacks.
 pub fn configuration(spec: &Value) -> Value {
     json!({"module": spec["module"], "policyMode": spec["mode"], "settings": spec["settings"], "hostCapabilities": ["*"]})
-        .with("/allowedToMutate", spec["mutating"].as_bool().filter(|mutates| *mutates))
+        .with("/allowedToMutate", spec["mutating"].clone())
         .with("/contextAwareResources", spec["contextAwareResources"].clone())
         .with("/timeoutEvalSeconds", spec["timeoutEvalSeconds"].clone())
 }

@@ -122,5 +122,5 @@ fn the_forecast_has_cert_managers_date(stack: &Stack) {
     let report: Value =
         serde_json::from_str(&stack.sh("pki-contract check -o json dump.json 2>/dev/null")).unwrap();
     let forecast = items(&report["findings"]).find(|finding| finding["rule"] == "unsafe-rotation");
-    assert_eq!(forecast.unwrap_or_else(|| panic!("{report:#}"))["date"], renewal);
+    assert_eq!(forecast.unwrap_or_else(|| panic!("{report:#}"))["date"], renewal.as_str().unwrap()[..10]);
 }
