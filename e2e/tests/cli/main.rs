@@ -8,6 +8,7 @@ mod findings;
 mod gitops;
 mod input;
 mod manual;
+mod mounts;
 mod outages;
 mod repository;
 mod rule_pages;
