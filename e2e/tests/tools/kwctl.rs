@@ -67,9 +67,9 @@ fn the_rendered_policies_run() {
             .map(|response| (response["allowed"] == true, response["patch"].is_string()))
             .collect()
     };
-    // The labeller, then the gate.
-    assert_eq!(answers("examples/kafka-ca-key.json"), [(true, true), (false, false)]);
-    assert_eq!(answers("examples/postgres-trust-anchor.json"), [(true, true), (true, false)]);
+    // The labeller, the gate and the guard: kwctl runs each, whatever it watches.
+    assert_eq!(answers("examples/kafka-ca-key.json"), [(true, true), (false, false), (false, false)]);
+    assert_eq!(answers("examples/postgres-trust-anchor.json"), [(true, true), (true, false), (true, false)]);
 }
 
 #[test]

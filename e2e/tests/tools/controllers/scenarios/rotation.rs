@@ -73,7 +73,8 @@ pub fn the_plan_for_a_new_root_causes_no_outage(stack: &Stack) {
         pin(stack, &new)
     );
     let mut done = Vec::new();
-    loop {
+    // After the last step no object has the old root, so there is no plan to ask for.
+    while done.last().is_none_or(|action| action != "remove") {
         let answer = stack.try_sh(&impact);
         let plan: Value = serde_json::from_str(&answer.out).unwrap_or_else(|_| panic!("{}", answer.err));
         let Some(step) = items(&plan["steps"]).find(|step| step["done"] == false) else { break };
@@ -84,6 +85,13 @@ pub fn the_plan_for_a_new_root_causes_no_outage(stack: &Stack) {
             let namespace = item["place"]["namespace"].as_str().unwrap();
             let reply = match action.as_str() {
                 "trust" => stack.api.replace(&bundle(namespace, &format!("{old}{new}"))),
+                "remove" if item["place"]["kind"] == "Secret" => {
+                    assert_eq!(item["place"]["name"], "old-root");
+                    stack.sh(&format!("kubectl delete certificate old-root -n {HOME}"));
+                    let consent = format!("pki-contract/retire={}", pin(stack, &old));
+                    stack.sh(&format!("kubectl annotate secret old-root -n {HOME} {consent}"));
+                    stack.api.delete(&object("v1", "Secret", "old-root").within(HOME))
+                }
                 "remove" => stack.api.replace(&bundle(namespace, &new)),
                 "switch" => {
                     assert_eq!(item["via"]["name"], signer["metadata"]["name"]);
