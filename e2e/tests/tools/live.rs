@@ -77,7 +77,7 @@ fn a_cluster_is_read_whole_or_not_at_all() {
         [&json!("z-leak"), &json!("data.notes"), &json!("cluster test"), &json!(0)]
     );
     assert!(output["summary"]["checked"].as_u64().unwrap() > 302, "{}", output["summary"]);
-    assert!(cli(&auditor, "inventory --context test").ok().contains(" web "));
+    assert!(cli(&auditor, "inventory --context test").ok().contains("/web "));
 
     let mut without_secrets = role.clone();
     without_secrets["rules"][0]["resources"].as_array_mut().unwrap().retain(|resource| resource != "secrets");
