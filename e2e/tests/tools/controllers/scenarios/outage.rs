@@ -32,6 +32,8 @@ pub fn the_glass_breaks_both_ways(stack: &Stack) {
     {
         run_from_the_manual(stack, words);
     }
+    // The API server keeps its connection to the old Pod until that has ended.
+    wait_until("the write is admitted", || stack.api.dry_run(&leak).is_ok());
     warned(stack.api.dry_run(&leak), "[exposed-key]");
 
     stop_policy_server(stack);
