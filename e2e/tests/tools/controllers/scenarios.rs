@@ -1,4 +1,5 @@
 mod audit;
+mod flux;
 mod lifecycle;
 mod lost_ca;
 mod manual;
@@ -21,5 +22,6 @@ pub const ALL: &[Scenario] = &[
     ("renewal", renewal::cert_manager_renews_under_inits_contract),
     ("lost-ca", lost_ca::a_ca_is_saved_from_an_upgrade_and_a_deletion),
     ("rotation", rotation::the_plan_for_a_new_root_causes_no_outage),
+    ("flux", flux::edit_in_one_namespace_gives_the_key_until_the_flag_is_set),
     ("cozystack", renewal::cert_manager_renews_under_cozystacks_contract),
 ];

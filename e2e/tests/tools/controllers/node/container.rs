@@ -16,13 +16,17 @@ use crate::chart::items;
 
 /// The end of an image's name, and its command line here. The Pod's own arguments come before these options,
 /// which make up for the lack of a Pod's own network and of the files that tell a program it is in a cluster.
-const IMAGES: [(&str, &str); 7] = [
+const IMAGES: [(&str, &str); 8] = [
     ("/controller", "kubewarden-controller --leader-elect=false"),
     ("/policy-server", "policy-server --addr ADDRESS --sigstore-trust-config trust.json"),
     ("/audit-scanner", "audit-scanner --insecure-ssl"),
     ("/cert-manager-controller", "cert-manager-controller --kubeconfig kubeconfig --leader-elect=false"),
     ("/cert-manager-webhook", "cert-manager-webhook --kubeconfig kubeconfig --metrics-listen-address 0"),
     ("/cert-manager-cainjector", "cert-manager-cainjector --leader-elect=false --metrics-listen-address 0"),
+    (
+        "/kustomize-controller",
+        "kustomize-controller --enable-leader-election=false --metrics-addr 0 --health-addr ADDRESS:9440",
+    ),
     ("/sleep", "sleep infinity"),
 ];
 
